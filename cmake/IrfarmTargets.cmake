@@ -1,0 +1,103 @@
+# Build settings, and the functions that each folder declares its targets with.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(IRFARM_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
+
+find_program(IRFARM_CCACHE ccache)
+if(IRFARM_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # The base folder lets checkouts share a cache; the sloppiness lets precompiled headers use it.
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}"
+      "CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime"
+      "${IRFARM_CCACHE}")
+endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -fuse-ld=lld IRFARM_HAS_LLD)
+  if(IRFARM_HAS_LLD)
+    add_link_options(-fuse-ld=lld)
+  endif()
+endif()
+add_link_options(LINKER:--as-needed)
+
+if(IRFARM_SANITIZE)
+  add_compile_options(-fsanitize=${IRFARM_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${IRFARM_SANITIZE})
+endif()
+
+add_library(irfarm_options INTERFACE)
+target_include_directories(irfarm_options INTERFACE "${PROJECT_SOURCE_DIR}")
+target_include_directories(irfarm_options SYSTEM INTERFACE "${PROJECT_BINARY_DIR}")
+target_compile_options(irfarm_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
+                       $<$<BOOL:${IRFARM_WERROR}>:-Werror>)
+
+if(IRFARM_BUILD_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  find_package(benchmark REQUIRED)
+  include(GoogleTest)
+  add_custom_target(irfarm_tests)
+  add_custom_target(irfarm_benchmarks)
+endif()
+
+# irfarm_library(NAME SOURCES ... [PUBLIC libs...] [PRIVATE libs...]) makes irfarm_NAME.
+function(irfarm_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  add_library(irfarm_${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(irfarm_${name} PUBLIC irfarm_options ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+# irfarm_tool(NAME SOURCES ... LINK libs...) makes bin/NAME, and installs it.
+function(irfarm_tool name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE irfarm_options ${ARG_LINK})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${IRFARM_BIN_DIR}")
+  install(TARGETS ${name})
+endfunction()
+
+# irfarm_test(NAME SOURCES ... LINK libs... [TOOLS targets...]) makes the GoogleTest program
+# NAME_test, which the irfarm_tests target builds. It finds TOOLS through the macro IRFARM_BIN_DIR.
+function(irfarm_test name)
+  if(NOT IRFARM_BUILD_TESTS)
+    return()
+  endif()
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK;TOOLS" ${ARGN})
+  add_executable(${name}_test EXCLUDE_FROM_ALL ${ARG_SOURCES})
+  target_link_libraries(${name}_test PRIVATE irfarm_options ${ARG_LINK} GTest::gmock
+                        GTest::gtest_main)
+  target_compile_definitions(${name}_test PRIVATE IRFARM_BIN_DIR="${IRFARM_BIN_DIR}"
+                             IRFARM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Optimising test bodies takes longer than running them.
+  target_compile_options(${name}_test PRIVATE -O0)
+  if(ARG_TOOLS)
+    add_dependencies(${name}_test ${ARG_TOOLS})
+  endif()
+  add_dependencies(irfarm_tests ${name}_test)
+  gtest_discover_tests(${name}_test TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60)
+endfunction()
+
+# irfarm_benchmark(NAME SOURCES ... LINK libs...) makes benchmarks/NAME_benchmark, which the
+# irfarm_benchmarks target builds.
+function(irfarm_benchmark name)
+  if(NOT IRFARM_BUILD_TESTS)
+    return()
+  endif()
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  add_executable(${name}_benchmark EXCLUDE_FROM_ALL ${ARG_SOURCES})
+  target_link_libraries(${name}_benchmark PRIVATE irfarm_options ${ARG_LINK})
+  set_target_properties(${name}_benchmark PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks")
+  add_dependencies(irfarm_benchmarks ${name}_benchmark)
+endfunction()

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irfarm::generate {
+
+using Params = std::map<std::string, std::string>;
+
+/// Names one shard of one case. The same request gives the same bytes on any machine.
+struct Request {
+  std::string family;
+  std::uint64_t size = 1; ///< The whole case, in the family's unit.
+  std::uint64_t seed = 0;
+  std::uint32_t shard = 0; ///< Counts from 0.
+  std::uint32_t shards = 1;
+  Params params;
+};
+
+struct ParamInfo {
+  std::string name;
+  std::string defaultValue;
+  std::string help;
+};
+
+/// A family of inputs that varies one structural dimension.
+struct FamilyInfo {
+  std::string name;
+  std::string summary;
+  std::string unit;   ///< What `size` counts, in the plural.
+  std::string suffix; ///< With its dot.
+  std::vector<ParamInfo> params;
+  double opsPerUnit = 1; ///< Roughly; it predicts the memory of a first sample.
+  bool runnable = false; ///< It has inputs and expected results.
+};
+
+std::span<const FamilyInfo> families();
+
+/// Throws InputError, with the nearest name.
+const FamilyInfo& family(std::string_view name);
+
+/// Throws InputError for an unknown family or parameter, or a value that is out of range.
+void validate(const Request& request);
+
+/// Streams the shard to `fd` in constant memory. Throws as `validate` does, and std::system_error
+/// when a write fails.
+void emit(const Request& request, int fd);
+
+/// How to call a runnable shard, and what it must return. The files are `.npy`.
+struct Reference {
+  std::string function;
+  std::vector<std::filesystem::path> inputs;
+  std::vector<std::filesystem::path> expected;
+};
+
+/// Evaluates a runnable shard in plain C++, and writes its inputs and results into `folder`.
+Reference writeReference(const Request& request, const std::filesystem::path& folder);
+
+/// Why `actual` is a wrong answer (unreadable, or its type, shape or first differing element), or
+/// nothing when it matches `expected` within the rounding of its element type.
+std::optional<std::string> findMismatch(const std::filesystem::path& expected,
+                                        const std::filesystem::path& actual);
+
+} // namespace irfarm::generate
