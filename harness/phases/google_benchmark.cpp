@@ -1,0 +1,156 @@
+#include "harness/phases/json_input.h"
+#include "harness/phases/report_builder.h"
+#include "harness/support/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <set>
+
+namespace irfarm::phases {
+namespace {
+
+class Mean {
+public:
+  void add(std::optional<double> value, double scale = 1) {
+    if (value) {
+      sum += *value * scale;
+      ++count;
+    }
+  }
+  std::optional<double> get() const {
+    return count > 0 ? std::optional(sum / count) : std::nullopt;
+  }
+
+private:
+  double sum = 0;
+  double count = 0;
+};
+
+/// The repetitions of one benchmark.
+struct Benchmark {
+  std::string name;
+  Mean cpuSeconds;
+  Mean wallSeconds;
+  std::map<std::string, Mean> counters;
+};
+
+/// Skips what the program printed before the library's report.
+std::string_view findReport(std::string_view text) {
+  for (std::size_t at = 0; (at = text.find('{', at)) != std::string_view::npos; ++at) {
+    const std::size_t key = std::min(text.find_first_not_of(" \t\r\n", at + 1), text.size());
+    if (text.substr(key).starts_with(R"("context")") ||
+        text.substr(key).starts_with(R"("benchmarks")"))
+      return text.substr(at);
+  }
+  if (!trim(text).starts_with('{'))
+    throw ReadError("no Google Benchmark JSON; the command needs --benchmark_format=json, or "
+                    "--benchmark_out={metrics}");
+  return text;
+}
+
+bool endsWithAny(std::string_view text, std::initializer_list<std::string_view> endings) {
+  return std::ranges::any_of(endings, [&](std::string_view end) { return text.ends_with(end); });
+}
+
+bool isAggregate(const JsonValue& row) {
+  if (const std::optional<std::string> type = row["run_type"].text())
+    return *type == "aggregate";
+  // Early versions mark an aggregate by its name alone.
+  return endsWithAny(row["name"].name(), {"_mean", "_median", "_stddev", "_cv", "_BigO", "_RMS"});
+}
+
+double secondsPerUnit(const JsonValue& unit) {
+  static const std::map<std::string, double> units{
+      {"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
+  const auto found = units.find(unit.text().value_or("ns"));
+  if (found == units.end())
+    unit.reject("ns, us, ms or s");
+  return found->second;
+}
+
+bool isUserCounter(const std::string& key) {
+  static const std::set<std::string> ownKeys{"family_index", "per_family_instance_index",
+                                             "repetitions",  "repetition_index",
+                                             "threads",      "iterations",
+                                             "real_time",    "cpu_time",
+                                             "complexity_n"};
+  return !ownKeys.contains(key);
+}
+
+/// The JSON drops a counter's rate flag, so only its name can tell.
+bool isRate(std::string name) {
+  for (char& letter : name)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const auto hasAny = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(
+        words, [&](std::string_view word) { return name.find(word) != std::string::npos; });
+  };
+  if (hasAny({"invrate", "inv_rate", "miss", "error", "fail"}))
+    return false;
+  return hasAny({"per_sec", "persec", "throughput", "bandwidth"}) ||
+         endsWithAny(name, {"/s", "/sec", "/second", "rate", "flops"});
+}
+
+void addRepetition(Benchmark& benchmark, const JsonValue& row) {
+  const std::optional<double> cpu = row["cpu_time"].duration();
+  const std::optional<double> wall = row["real_time"].duration();
+  if (!cpu && !wall)
+    row["real_time"].reject("a time");
+  const double scale = secondsPerUnit(row["time_unit"]);
+  benchmark.cpuSeconds.add(cpu, scale);
+  benchmark.wallSeconds.add(wall, scale);
+  for (const std::string& key : row.keys())
+    if (isUserCounter(key) && row[key].isNumber())
+      benchmark.counters[key].add(row[key].number());
+}
+
+void addMeans(ReportBuilder& builder, const Benchmark& benchmark) {
+  builder.add(Phase{.name = benchmark.name,
+                    .cpuSeconds = benchmark.cpuSeconds.get(),
+                    .wallSeconds = benchmark.wallSeconds.get(),
+                    .perIteration = true});
+  for (const auto& [key, mean] : benchmark.counters)
+    builder.add(Counter{.name = benchmark.name + "." + key,
+                        .value = *mean.get(),
+                        .unit = key == "bytes_per_second"   ? "bytes/s"
+                                : key == "items_per_second" ? "items/s"
+                                                            : "",
+                        .higherIsBetter = isRate(key)});
+}
+
+} // namespace
+
+Report readGoogleBenchmark(std::string_view json) {
+  const JsonDocument document(findReport(json), JsonDocument::Trailing::Ignore);
+  const std::vector<JsonValue> rows = document.root()["benchmarks"].items();
+  if (rows.empty())
+    throw ReadError(R"(the report lists no "benchmarks"; does --benchmark_filter match any?)");
+  if (std::ranges::all_of(rows, isAggregate))
+    throw ReadError("the report has only aggregates, which are not samples; remove "
+                    "--benchmark_report_aggregates_only and --benchmark_display_aggregates_only");
+
+  ReportBuilder builder;
+  std::vector<Benchmark> benchmarks;
+  std::map<std::string, std::size_t> index;
+  for (const JsonValue& row : rows) {
+    if (isAggregate(row))
+      continue;
+    const std::string name = row["name"].name();
+    if (row["error_occurred"].flag().value_or(false)) {
+      builder.addError(name, row["error_message"].text().value_or("failed"));
+    } else if (row["skipped"].flag().value_or(false)) {
+      builder.addError(name, row["skip_message"].text().value_or("skipped"));
+    } else {
+      const auto [entry, isNew] = index.try_emplace(name, benchmarks.size());
+      if (isNew)
+        benchmarks.push_back({name});
+      addRepetition(benchmarks[entry->second], row);
+    }
+  }
+  for (const Benchmark& benchmark : benchmarks)
+    addMeans(builder, benchmark);
+  return std::move(builder).finish();
+}
+
+} // namespace irfarm::phases

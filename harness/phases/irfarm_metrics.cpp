@@ -1,0 +1,43 @@
+#include "harness/phases/json_input.h"
+#include "harness/phases/report_builder.h"
+
+namespace irfarm::phases {
+namespace {
+
+Phase readPhase(const JsonValue& entry) {
+  Phase phase{entry["name"].name(), entry["cpu_s"].duration(), entry["wall_s"].duration()};
+  if (!phase.cpuSeconds && !phase.wallSeconds)
+    entry["cpu_s"].reject("seconds here or in wall_s");
+  return phase;
+}
+
+Counter readCounter(const JsonValue& entry) {
+  const std::optional<double> value = entry["value"].number();
+  if (!value)
+    entry["value"].reject("a finite number");
+  const std::string better = entry["better"].text().value_or("lower");
+  if (better != "lower" && better != "higher")
+    entry["better"].reject(R"("lower" or "higher")");
+  return {.name = entry["name"].name(),
+          .value = *value,
+          .unit = entry["unit"].text().value_or(""),
+          .higherIsBetter = better == "higher",
+          .exact = entry["exact"].flag().value_or(false)};
+}
+
+} // namespace
+
+Report readIrfarm(std::string_view json) {
+  const JsonDocument document(json);
+  const JsonValue root = document.root();
+  if (root["phases"].isNull() && root["counters"].isNull())
+    throw ReadError(R"(expected an object with "phases" or "counters")");
+  ReportBuilder builder;
+  for (const JsonValue& entry : root["phases"].items())
+    builder.add(readPhase(entry));
+  for (const JsonValue& entry : root["counters"].items())
+    builder.add(readCounter(entry));
+  return std::move(builder).finish();
+}
+
+} // namespace irfarm::phases

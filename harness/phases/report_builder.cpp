@@ -1,0 +1,55 @@
+#include "harness/phases/report_builder.h"
+
+#include "harness/support/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace irfarm::phases {
+namespace {
+
+double finiteSum(double first, double second, std::string_view name) {
+  if (!std::isfinite(first + second))
+    throw ReadError(fmt::format("the value of '{}' is not a finite number", printable(name)));
+  return first + second;
+}
+
+void accumulate(std::optional<double>& sum, std::optional<double> term, std::string_view name) {
+  if (term)
+    sum = finiteSum(sum.value_or(0), *term, name);
+}
+
+} // namespace
+
+void ReportBuilder::add(Phase phase) {
+  phase.name = validUtf8(phase.name);
+  const auto [entry, isNew] = phaseIndex.try_emplace(phase.name, report.phases.size());
+  if (isNew)
+    report.phases.push_back({.name = phase.name, .perIteration = phase.perIteration});
+  Phase& sum = report.phases[entry->second];
+  accumulate(sum.cpuSeconds, phase.cpuSeconds, sum.name);
+  accumulate(sum.wallSeconds, phase.wallSeconds, sum.name);
+}
+
+void ReportBuilder::add(Counter counter) {
+  counter.name = validUtf8(counter.name);
+  counter.unit = validUtf8(counter.unit);
+  const auto [entry, isNew] = counterIndex.try_emplace(counter.name, report.counters.size());
+  if (isNew)
+    report.counters.emplace_back(counter).value = 0;
+  Counter& sum = report.counters[entry->second];
+  if (sum.unit != counter.unit || sum.higherIsBetter != counter.higherIsBetter)
+    throw ReadError(fmt::format("the counter '{}' is repeated with another unit or direction",
+                                printable(sum.name)));
+  sum.value = finiteSum(sum.value, counter.value, sum.name);
+  sum.exact = sum.exact && counter.exact;
+}
+
+void ReportBuilder::addError(std::string_view name, std::string_view message) {
+  std::string error = validUtf8(fmt::format("{}: {}", name, message));
+  if (std::ranges::find(report.errors, error) == report.errors.end())
+    report.errors.push_back(std::move(error));
+}
+
+} // namespace irfarm::phases
