@@ -13,4 +13,13 @@ Command expand(const Command& command, const Variables& variables);
 /// Whether any word holds `{name}`.
 bool mentions(const Command& command, std::string_view name);
 
+/// One word that stays one word, so no list may stand in it. Throws as `expand` does.
+std::string expandWord(std::string_view word, const Variables& variables);
+
+/// Whether `{name}` is well formed: letters, digits, `_` and `-`, with a letter or `_` first.
+bool isVariableName(std::string_view name);
+
+/// The variables that the harness gives to every workload's commands, with empty values.
+const Variables& builtInVariables();
+
 } // namespace irfarm::suite

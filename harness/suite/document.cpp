@@ -1,0 +1,94 @@
+#include "harness/suite/document.h"
+
+#include "harness/support/text.h"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+namespace irfarm::suite {
+namespace {
+
+using Lines = std::vector<std::string_view>;
+
+std::string_view lineAt(const Lines& lines, std::uint32_t number) {
+  return number >= 1 && number <= lines.size() ? lines[number - 1] : "";
+}
+
+std::string spelling(const toml::node& number, const Lines& lines) {
+  std::string_view rest = lineAt(lines, number.source().begin.line);
+  // Columns count code points.
+  for (std::size_t column = 1; column < number.source().begin.column && !rest.empty(); ++column)
+    do
+      rest.remove_prefix(1);
+    while (displayWidth(rest.substr(0, 1)) < rest.substr(0, 1).size());
+  std::string text(rest.substr(0, rest.find_first_of(" \t\r,]}#")));
+  std::erase(text, '_');
+  return text;
+}
+
+Node convert(const toml::node& source, std::string_view key, std::uint32_t line,
+             const Lines& lines) {
+  Node node{.key = std::string(key), .line = line};
+  if (const toml::table* table = source.as_table()) {
+    for (const auto& [name, value] : *table)
+      node.children.push_back(convert(value, name.str(), name.source().begin.line, lines));
+  } else if (const toml::array* list = source.as_array()) {
+    node.kind = Node::Kind::List;
+    for (const toml::node& item : *list)
+      node.children.push_back(convert(item, key, item.source().begin.line, lines));
+  } else if (const auto* text = source.as_string()) {
+    node.kind = Node::Kind::Text;
+    node.text = text->get();
+  } else if (const auto* integer = source.as_integer()) {
+    node.kind = Node::Kind::Number;
+    node.text = std::to_string(integer->get());
+  } else {
+    node.kind = source.is_floating_point() ? Node::Kind::Number
+                : source.is_boolean()      ? Node::Kind::Boolean
+                                           : Node::Kind::Date;
+    node.text = spelling(source, lines);
+  }
+  return node;
+}
+
+/// The usual causes of a syntax error, which the parser describes in its own terms.
+std::string_view likelyCause(std::string_view line, std::string_view description) {
+  const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
+  if (has("“") || has("”") || has("‘") || has("’"))
+    return "; use straight quotes";
+  if (has("\u00a0") || has("\u200b") || has("\uFEFF"))
+    return "; the line has a no-break or invisible space";
+  if (has("\r"))
+    return "; end lines with LF or CRLF, and not CR alone";
+  if (description.find("escape") != std::string_view::npos ||
+      description.find("hex") != std::string_view::npos)
+    return has("\\") ? "; double a backslash, or use 'single quotes'" : "";
+  if (description.find("redefine") != std::string_view::npos)
+    return "";
+  const std::size_t equals = line.find('=');
+  const std::string_view value =
+      equals == std::string_view::npos ? "" : trim(line.substr(equals + 1));
+  if (value.starts_with('{') && !has("}"))
+    return "; a { table } must fit on one line";
+  if (!value.empty() && value.find_first_of("\"'[{") == std::string_view::npos)
+    return "; text, and a number with a unit, need \"quotes\"";
+  return "";
+}
+
+} // namespace
+
+Node parseDocument(std::string_view text, Problems& problems) {
+  const Lines lines = split(text, '\n');
+  try {
+    return convert(toml::parse(text), "", 1, lines);
+  } catch (const toml::parse_error& error) {
+    constexpr std::size_t maxQuotedBytes = 100;
+    const std::uint32_t number = error.source().begin.line;
+    const std::string_view line = trim(lineAt(lines, number));
+    problems.add(number, line.substr(0, maxQuotedBytes),
+                 fmt::format("{}{}", error.description(), likelyCause(line, error.description())));
+    problems.raise();
+  }
+}
+
+} // namespace irfarm::suite

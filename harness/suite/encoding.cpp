@@ -1,0 +1,69 @@
+#include "harness/suite/encoding.h"
+
+#include "harness/support/text.h"
+
+#include <fmt/format.h>
+#include <iconv.h>
+#include <optional>
+
+namespace irfarm::suite {
+namespace {
+
+/// By its byte-order mark, or else by the zero half of a first character in ASCII.
+const char* wideEncoding(std::string_view bytes) {
+  if (bytes.size() < 2)
+    return nullptr;
+  if (bytes.starts_with("\xff\xfe") || (bytes[0] != '\0' && bytes[1] == '\0'))
+    return "UTF-16LE";
+  if (bytes.starts_with("\xfe\xff") || (bytes[0] == '\0' && bytes[1] != '\0'))
+    return "UTF-16BE";
+  return nullptr;
+}
+
+std::optional<std::string> convert(std::string bytes, const char* encoding) {
+  iconv_t converter = ::iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    return std::nullopt;
+  std::string text(2 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t unwritten = text.size();
+  ::iconv(converter, &from, &unread, &to, &unwritten);
+  ::iconv_close(converter);
+  text.resize(text.size() - unwritten);
+  return unread == 0 ? std::optional(text) : std::nullopt;
+}
+
+} // namespace
+
+std::string decodeText(std::string_view bytes, Problems& problems) {
+  std::string text(bytes);
+  if (const char* encoding = wideEncoding(bytes)) {
+    const std::optional<std::string> converted = convert(text, encoding);
+    if (!converted) {
+      problems.add(1, "",
+                   "the file starts like UTF-16, but is damaged or binary; save it as UTF-8");
+      problems.raise();
+    }
+    text = *converted;
+  }
+  constexpr std::string_view byteOrderMark = "\uFEFF";
+  while (text.starts_with(byteOrderMark))
+    text.erase(0, byteOrderMark.size());
+
+  std::uint32_t number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++number;
+    if (validUtf8(line) == line)
+      continue;
+    const bool isBinary = line.find('\0') != std::string_view::npos;
+    problems.add(number, "",
+                 fmt::format("this line is not UTF-8, but perhaps {}; save the file as UTF-8",
+                             isBinary ? "UTF-32 or binary data" : "Latin-1 or Windows-1252"));
+    problems.raise();
+  }
+  return text;
+}
+
+} // namespace irfarm::suite

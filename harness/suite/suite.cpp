@@ -1,0 +1,114 @@
+#include "harness/suite/suite.h"
+
+#include "harness/suite/encoding.h"
+#include "harness/suite/sections.h"
+#include "harness/suite/variables.h"
+#include "harness/support/files.h"
+#include "harness/support/text.h"
+
+#include <fmt/format.h>
+
+namespace irfarm::suite {
+namespace {
+
+/// Larger than any suite, and keeps an input file that was named by mistake out of memory.
+constexpr std::uintmax_t maxSuiteBytes = 16 << 20;
+
+std::string readSuiteFile(const fs::path& path) {
+  std::error_code unknown;
+  if (const std::uintmax_t size = fs::file_size(path, unknown); !unknown && size > maxSuiteBytes)
+    throw InputError(fmt::format("{} has {}, too much for a suite", path.string(),
+                                 formatBytes(static_cast<double>(size))));
+  try {
+    return readFile(path);
+  } catch (const std::system_error& error) {
+    throw InputError(error.what());
+  }
+}
+
+void checkTopLevelKeys(const Table& root) {
+  Names keys{"name", "measure", "subjects", "workloads", "build"};
+  for (const std::string& key : measureKeys())
+    if (root.has(key)) {
+      root.complain(key, "belongs under [measure], or in a workload");
+      keys.push_back(key);
+    }
+  root.allowOnly(keys);
+}
+
+/// The tables of `[[key]]`, whose names must differ.
+std::vector<Table> namedTables(const Table& root, std::string_view key) {
+  std::vector<Table> tables = root.tables(key);
+  std::map<std::string, std::uint32_t> firstLines;
+  for (const Table& table : tables)
+    if (const std::optional<std::string> name = table.name("name"))
+      if (const auto [first, isNew] = firstLines.emplace(*name, table.find("name")->line); !isNew)
+        table.complain("name",
+                       fmt::format("'{}' is already taken, on line {}", *name, first->second));
+  return tables;
+}
+
+Build readBuild(const Table& table, const fs::path& folder) {
+  table.allowOnly({"repo", "command", "timeout", "cache"});
+  table.require("command", "[build] needs one, which installs a revision into {prefix}");
+  Build build{.repo = table.name("repo").value_or("."), .command = table.command("command")};
+  build.timeoutSeconds = table.timeout("timeout").value_or(build.timeoutSeconds);
+  build.cache = table
+                    .read("cache",
+                          [&](const Node& value) {
+                            const std::string path =
+                                expandWord(toText(value), {{"suite_dir", Value{{folder}}}});
+                            if (value.kind != Node::Kind::Text || path.empty())
+                              throw InputError("expected the path of a folder");
+                            return (folder / path).lexically_normal();
+                          })
+                    .value_or(fs::path());
+  Variables variables;
+  for (const char* name : {"source", "build_dir", "prefix", "jobs", "suite_dir"})
+    variables[name] = Value{{""}};
+  table.checkVariables("command", variables);
+  return build;
+}
+
+} // namespace
+
+Suite loadSuite(const fs::path& path, const fs::path& defaultPrefix) {
+  Problems problems(path.string());
+  Suite suite{.text = decodeText(readSuiteFile(path), problems)};
+  suite.folder = fs::weakly_canonical(fs::absolute(path).parent_path());
+  suite.path = suite.folder / path.filename();
+  const Node document = parseDocument(suite.text, problems);
+  const Table root(document, problems);
+  checkTopLevelKeys(root);
+  suite.name = root.name("name").value_or(printable(path.stem().string()));
+
+  MeasureSettings defaults;
+  if (const std::optional<Table> measure = root.table("measure")) {
+    measure->allowOnly(measureKeys());
+    defaults = readMeasure(*measure, defaults);
+    checkSampleRange(*measure, defaults.measure);
+  }
+
+  const fs::path prefix = defaultPrefix.empty() ? suite.folder : fs::absolute(defaultPrefix);
+  for (const Table& table : namedTables(root, "subjects"))
+    suite.subjects.push_back(readSubject(table, suite.folder, prefix));
+  // Without its subjects, every variable of theirs would be reported as unknown.
+  if (suite.subjects.empty() && !problems.empty() &&
+      (root.has("subjects") || root.isMisspelt("subjects")))
+    problems.raise();
+  if (suite.subjects.empty())
+    suite.subjects.push_back({.name = "default", .prefix = prefix});
+
+  for (const Table& table : namedTables(root, "workloads"))
+    suite.workloads.push_back(readWorkload(table, suite, defaults));
+  if (suite.workloads.empty() && problems.empty())
+    root.complain("workloads", "the suite has no [[workloads]]; `irfarm init` writes an example");
+  if (const std::optional<Table> build = root.table("build"))
+    suite.build = readBuild(*build, suite.folder);
+
+  if (!problems.empty())
+    problems.raise();
+  return suite;
+}
+
+} // namespace irfarm::suite

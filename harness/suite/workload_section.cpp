@@ -1,0 +1,198 @@
+#include "harness/generate/generate.h"
+#include "harness/suite/sections.h"
+#include "harness/suite/variables.h"
+
+#include <fmt/format.h>
+#include <limits>
+#include <set>
+
+namespace irfarm::suite {
+namespace {
+
+/// What TOML's integers and the store's columns hold.
+constexpr std::uint64_t maxWhole = std::numeric_limits<std::int64_t>::max();
+
+Names workloadKeys() {
+  Names keys{"name",         "generator", "generate", "files",  "compile_commands", "sizes",
+             "shards",       "seed",      "params",   "suffix", "command",          "check",
+             "phases",       "warmup",    "cores",    "gpus",   "target",           "stop_after",
+             "compile_args", "run_args",  "measure"};
+  keys.insert(keys.end(), measureKeys().begin(), measureKeys().end());
+  return keys;
+}
+
+Measure readOverrides(const Table& table, MeasureSettings settings) {
+  settings = readMeasure(table, settings);
+  if (const std::optional<Table> nested = table.table("measure")) {
+    nested->allowOnly(measureKeys());
+    for (const std::string& key : measureKeys())
+      if (table.has(key) && nested->has(key))
+        nested->complain(key, "set both in the workload and in its measure table; keep one");
+    settings = readMeasure(*nested, settings);
+    checkSampleRange(*nested, settings.measure);
+  }
+  checkSampleRange(table, settings.measure);
+  return settings.measure;
+}
+
+std::vector<std::uint64_t> readSizes(const Table& table) {
+  std::set<std::uint64_t> sizes;
+  if (const Node* list = table.find("sizes")) {
+    if (oneOrMany(*list).empty())
+      table.complain("sizes", "the list is empty");
+    for (const Node& item : oneOrMany(*list))
+      table.attempt(item, [&] { sizes.insert(toWhole(item, 1, maxWhole)); });
+  }
+  return {sizes.begin(), sizes.end()};
+}
+
+std::string toSuffix(const Node& value) {
+  const std::string suffix = toText(value);
+  if (suffix.find_first_of("/*{") != std::string::npos)
+    throw InputError(R"(expected the end of a file's name, such as ".mlir")");
+  return suffix.empty() || suffix.starts_with('.') ? suffix : "." + suffix;
+}
+
+void readParams(const Table& table, Workload& workload) {
+  if (const std::optional<Table> params = table.table("params"))
+    for (const Node& entry : params->entries())
+      if (checkVariableName(*params, entry))
+        params->attempt(entry, [&] { workload.params[entry.key] = toText(entry); });
+}
+
+void readGenerator(const Table& table, Workload& workload) {
+  const generate::FamilyInfo* family =
+      table.read("generator", [](const Node& value) { return &generate::family(toText(value)); })
+          .value_or(nullptr);
+  if (!family)
+    return;
+  workload.generator = family->name;
+  workload.suffix = family->suffix;
+  table.require("sizes", fmt::format("missing; list how many {} to generate, as in "
+                                     "sizes = [1000, 2000, 4000]",
+                                     family->unit));
+
+  // Each part is tried alone first, so that a complaint lands on the right line.
+  generate::Request request{.family = family->name, .seed = workload.seed};
+  bool isValid = true;
+  for (const auto& [name, value] : workload.params) {
+    request.params = {{name, value}};
+    isValid &= table.table("params")->attempt(name, [&] { generate::validate(request); });
+  }
+  request.params = isValid ? workload.params : generate::Params();
+  request.shards = workload.shards;
+  for (const std::uint64_t size : workload.sizes) {
+    request.size = size;
+    table.attempt("sizes", [&] { generate::validate(request); });
+  }
+}
+
+void checkOneSource(const Table& table) {
+  Names sources;
+  for (const char* key : {"generator", "generate", "files", "compile_commands"})
+    if (table.has(key) || table.isMisspelt(key))
+      sources.emplace_back(key);
+  if (sources.empty())
+    table.complain("workloads",
+                   "no input; set one of generator, generate, files or compile_commands");
+  else if (sources.size() > 1 && sources[0] != "files" && table.has(sources[0]) &&
+           table.has(sources[1]))
+    table.complain(
+        sources[1],
+        fmt::format("a workload has one kind of input, and this one also sets {}", sources[0]));
+}
+
+void readInput(const Table& table, const Suite& suite, Workload& workload) {
+  checkOneSource(table);
+  workload.sizes = readSizes(table);
+  workload.shards = table.count("shards", 1).value_or(1);
+  workload.seed =
+      table.read("seed", [](const Node& value) { return toWhole(value, 0, maxWhole); }).value_or(0);
+  readParams(table, workload);
+
+  if (table.has("generator")) {
+    readGenerator(table, workload);
+  } else if (table.has("generate")) {
+    workload.generate = table.command("generate");
+    if (mentions(workload.generate, "size") || mentions(workload.command, "size"))
+      table.require("sizes",
+                    "missing; list the values of {size}, as in sizes = [1000, 2000, 4000]");
+    if (!table.has("sizes"))
+      workload.sizes = {1};
+  } else if (table.has("files") || table.has("compile_commands")) {
+    workload.files = readInputFiles(table, suite.folder);
+    for (const char* key : {"sizes", "suffix"})
+      if (table.has(key))
+        table.complain(key, "applies to generated inputs; each file is one case, used as it is");
+    if (workload.shards > 1)
+      table.complain("shards", "applies to generated inputs; a file cannot be cut");
+  }
+  workload.suffix = table.read("suffix", toSuffix).value_or(workload.suffix);
+}
+
+void readBundled(const Table& table, Workload& workload) {
+  if (table.has("phases") && workload.phases != PhaseFormat::Irfarm && !table.isMisspelt("command"))
+    table.complain("phases", "without a command, the bundled compiler runs and reports \"irfarm\" "
+                             "phases; add a command, or remove this key");
+  workload.phases = PhaseFormat::Irfarm;
+  table.choose("target", {"auto", "host", "cuda", "simt"}, workload.target);
+  const Names phases{"parse", "verify", "deabstract", "dispatch", "schedule", "codegen", "link"};
+  if (const std::optional<std::size_t> index = table.choice("stop_after", phases))
+    workload.stopAfter = phases[*index];
+  workload.compileArgs = table.arguments("compile_args");
+  workload.runArgs = table.arguments("run_args");
+}
+
+void checkOwnCommand(const Table& table, const Workload& workload) {
+  for (const char* key : {"target", "stop_after", "compile_args", "run_args"})
+    if (table.has(key))
+      table.complain(key, "applies to the bundled compiler, but this workload has its own command");
+  if (workload.phases == PhaseFormat::Irfarm && !workload.command.empty() &&
+      !mentions(workload.command, "metrics"))
+    table.complain("phases", "\"irfarm\" reads the file {metrics}; pass that in the command");
+}
+
+/// Names the key that rules a duet out, since `pairing` itself may come from `[measure]`.
+void checkDuet(const Table& table, const Workload& workload) {
+  if (workload.measure.pairing != Pairing::Duet)
+    return;
+  const auto refuse = [&](std::string_view key, std::string_view reason) {
+    table.complain(key, fmt::format(R"(pairing = "duet" runs both subjects at once on one core, )"
+                                    R"(so {}; use "auto" or "interleaved")",
+                                    reason));
+  };
+  if (workload.measure.metric == Metric::Wall)
+    refuse("metric", "each one's wall time includes the other's");
+  if (workload.phases == PhaseFormat::MlirTiming || workload.phases == PhaseFormat::TimeTrace)
+    refuse("phases", "these wall-clock timers would count the other subject's time");
+  if (workload.cores > 1)
+    refuse("cores", "a sample cannot have more cores");
+  if (workload.gpus > 0 || workload.target == Target::Cuda)
+    refuse(workload.gpus > 0 ? "gpus" : "target", "they would compete for the GPU");
+}
+
+} // namespace
+
+Workload readWorkload(const Table& table, const Suite& suite, const MeasureSettings& defaults) {
+  table.allowOnly(workloadKeys());
+  table.require("name", "every workload needs one");
+  Workload workload{.name = table.name("name").value_or(""),
+                    .measure = readOverrides(table, defaults),
+                    .command = table.command("command"),
+                    .check = table.command("check"),
+                    .warmup = table.count("warmup", 0).value_or(0),
+                    .cores = table.count("cores", 1).value_or(1),
+                    .gpus = table.count("gpus", 0).value_or(0)};
+  readInput(table, suite, workload);
+  table.choose("phases", {"none", "irfarm", "mlir-timing", "time-trace", "google-benchmark"},
+               workload.phases);
+  if (table.has("command"))
+    checkOwnCommand(table, workload);
+  else
+    readBundled(table, workload);
+  checkDuet(table, workload);
+  checkCommands(table, workload, suite.subjects);
+  return workload;
+}
+
+} // namespace irfarm::suite
