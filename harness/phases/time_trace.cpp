@@ -59,7 +59,7 @@ bool isTotal(const Event& event) {
 
 /// Shortens each event to the part that no earlier one of its name and thread covers.
 void removeOverlap(std::vector<Event>& events) {
-  std::ranges::stable_sort(events, {}, &Event::start);
+  std::ranges::sort(events, {}, &Event::start);
   std::map<std::tuple<double, double, std::string>, double> coveredUntil;
   for (Event& event : events) {
     if (!event.start)

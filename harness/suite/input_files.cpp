@@ -52,7 +52,7 @@ std::vector<InputFile> nameDistinctFiles(std::vector<Listed> listed) {
   const auto identity = [](const Listed& entry) {
     return std::tie(entry.file.path, entry.file.args, entry.file.folder);
   };
-  std::ranges::stable_sort(listed, {}, identity);
+  std::ranges::sort(listed, {}, identity);
   listed.erase(std::ranges::unique(listed, {}, identity).begin(), listed.end());
 
   std::map<fs::path, int> uses;
