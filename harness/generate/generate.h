@@ -27,7 +27,13 @@ struct ParamInfo {
   std::string name;
   std::string defaultValue;
   std::string help;
+  std::vector<std::string> choices; ///< Empty for a whole number, from `min` to `max`.
+  std::uint64_t min = 0;
+  std::uint64_t max = 0;
 };
+
+/// What the parameter accepts, for help and errors: "1 to 64", or "scf, affine".
+std::string allowedValues(const ParamInfo& param);
 
 /// A family of inputs that varies one structural dimension.
 struct FamilyInfo {
@@ -48,6 +54,9 @@ const FamilyInfo& family(std::string_view name);
 /// Throws InputError for an unknown family or parameter, or a value that is out of range.
 void validate(const Request& request);
 
+/// The units in this shard. The shards of a case differ by at most one, and add up to its size.
+std::uint64_t shardSize(const Request& request);
+
 /// Streams the shard to `fd` in constant memory. Throws as `validate` does, and std::system_error
 /// when a write fails.
 void emit(const Request& request, int fd);
@@ -60,10 +69,12 @@ struct Reference {
 };
 
 /// Evaluates a runnable shard in plain C++, and writes its inputs and results into `folder`.
+/// Throws as `emit` does, and InputError for a family that is not runnable.
 Reference writeReference(const Request& request, const std::filesystem::path& folder);
 
 /// Why `actual` is a wrong answer (unreadable, or its type, shape or first differing element), or
-/// nothing when it matches `expected` within the rounding of its element type.
+/// nothing when it matches `expected` within the rounding of its element type. Throws
+/// std::runtime_error when `expected` itself is unreadable, which is no fault of the subject.
 std::optional<std::string> findMismatch(const std::filesystem::path& expected,
                                         const std::filesystem::path& actual);
 

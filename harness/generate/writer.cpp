@@ -1,0 +1,19 @@
+#include "harness/generate/writer.h"
+
+#include "harness/support/files.h"
+
+namespace irfarm::generate {
+
+void Writer::append(fmt::string_view format, fmt::format_args args) {
+  constexpr std::size_t flushBytes = std::size_t{64} << 10;
+  fmt::vformat_to(fmt::appender(buffer), format, args);
+  if (buffer.size() >= flushBytes)
+    flush();
+}
+
+void Writer::flush() {
+  writeAll(fd, {buffer.data(), buffer.size()}, "the generated input");
+  buffer.clear();
+}
+
+} // namespace irfarm::generate

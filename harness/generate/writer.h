@@ -1,0 +1,28 @@
+#pragma once
+
+#include <fmt/format.h>
+
+namespace irfarm::generate {
+
+/// Formats text into a bounded buffer in front of a descriptor, which it does not own.
+class Writer {
+public:
+  explicit Writer(int fd) : fd(fd) {}
+
+  /// Never draw twice from a Random among the arguments: compilers differ in their order.
+  template <typename... Args>
+  void print(fmt::format_string<const Args&...> format, const Args&... args) {
+    append(format, fmt::make_format_args(args...));
+  }
+
+  /// Call it last: the destructor drops what is buffered. Throws std::system_error.
+  void flush();
+
+private:
+  void append(fmt::string_view format, fmt::format_args args);
+
+  int fd;
+  fmt::memory_buffer buffer;
+};
+
+} // namespace irfarm::generate
