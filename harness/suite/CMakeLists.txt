@@ -6,3 +6,7 @@ irfarm_library(suite
           subject_section.cpp suite.cpp table.cpp variables.cpp workload_section.cpp
   PUBLIC irfarm_support
   PRIVATE irfarm_generate nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+irfarm_test(suite
+  SOURCES diagnostics_test.cpp input_files_test.cpp quantities_test.cpp suite_test.cpp
+          variables_test.cpp
+  LINK irfarm_suite)

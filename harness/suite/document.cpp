@@ -3,6 +3,11 @@
 #include "harness/support/text.h"
 
 #include <fmt/format.h>
+
+// Some of the parser's assertions fail on a mere typo, such as "[=", and under NDEBUG it assumes
+// that they hold. Without either, it goes on to report the syntax error.
+#undef NDEBUG
+#define TOML_ASSERT(expr) static_assert(true)
 #include <toml++/toml.h>
 
 namespace irfarm::suite {
