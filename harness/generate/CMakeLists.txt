@@ -5,3 +5,9 @@ irfarm_library(generate
           reference/dense.cpp reference/element_type.cpp reference/mismatch.cpp reference/npy.cpp
           tensors/evaluate.cpp tensors/plan.cpp tensors/print.cpp
   PRIVATE irfarm_support)
+irfarm_test(generate
+  SOURCES generate_test.cpp tools_test.cpp reference/mismatch_test.cpp tensors/tensors_test.cpp
+  LINK irfarm_generate irfarm_support)
+irfarm_benchmark(generate
+  SOURCES generate_benchmark.cpp
+  LINK irfarm_generate irfarm_support benchmark::benchmark)

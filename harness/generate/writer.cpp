@@ -5,8 +5,12 @@
 namespace irfarm::generate {
 
 void Writer::append(fmt::string_view format, fmt::format_args args) {
-  constexpr std::size_t flushBytes = std::size_t{64} << 10;
   fmt::vformat_to(fmt::appender(buffer), format, args);
+  flushIfFull();
+}
+
+void Writer::flushIfFull() {
+  constexpr std::size_t flushBytes = std::size_t{64} << 10;
   if (buffer.size() >= flushBytes)
     flush();
 }

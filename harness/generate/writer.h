@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 namespace irfarm::generate {
@@ -15,11 +16,19 @@ public:
     append(format, fmt::make_format_args(args...));
   }
 
+  /// As `print`, for a format in FMT_COMPILE: faster on short lines, and slower to build.
+  template <typename Format, typename... Args>
+  void printCompiled(const Format& format, const Args&... args) {
+    fmt::format_to(fmt::appender(buffer), format, args...);
+    flushIfFull();
+  }
+
   /// Call it last: the destructor drops what is buffered. Throws std::system_error.
   void flush();
 
 private:
   void append(fmt::string_view format, fmt::format_args args);
+  void flushIfFull();
 
   int fd;
   fmt::memory_buffer buffer;

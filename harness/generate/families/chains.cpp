@@ -20,7 +20,8 @@ void emitChains(const Shard& shard, Writer& out) {
     for (std::uint64_t last = 1; last <= length; ++last) {
       const std::string_view op = isFloat ? pick(random, floatOps) : pickIntegerOp(random);
       const std::uint64_t earlier = last - 1 - random.below(std::min(last, window));
-      out.print("  %v{} = {} %v{}, %v{} : {}\n", last + 1, op, last, earlier, type);
+      out.printCompiled(FMT_COMPILE("  %v{} = {} %v{}, %v{} : {}\n"), last + 1, op, last, earlier,
+                        type);
     }
     out.print("  return %v{} : {}\n}}\n", length + 1, type);
     left -= length;

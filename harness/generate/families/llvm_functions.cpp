@@ -5,28 +5,28 @@ namespace {
 
 /// Takes %x`id` to %x`id + 1`, and ends in the block join`id`.
 void emitDiamond(std::uint64_t id, std::uint64_t rounds, Random& random, Writer& out) {
-  out.print("  %low{0} = icmp ult i32 %x{0}, {1}\n"
-            "  br i1 %low{0}, label %then{0}, label %else{0}\n"
-            "then{0}:\n"
-            "  %m{0}.0 = add i32 %x{0}, %i\n",
-            id, 1 + random.below(1U << 30));
+  out.printCompiled(FMT_COMPILE("  %low{0} = icmp ult i32 %x{0}, {1}\n"
+                                "  br i1 %low{0}, label %then{0}, label %else{0}\n"
+                                "then{0}:\n"
+                                "  %m{0}.0 = add i32 %x{0}, %i\n"),
+                    id, 1 + random.below(1U << 30));
   // Rounds of a hash function: no algebra shortens them.
   for (std::uint64_t round = 0; round < rounds; ++round) {
     const std::uint64_t shift = 5 + random.below(20);
     const std::uint64_t factor = 3 + 2 * random.below(1U << 20);
-    out.print("  %s{0}.{1} = lshr i32 %m{0}.{1}, {2}\n"
-              "  %t{0}.{1} = xor i32 %s{0}.{1}, %m{0}.{1}\n"
-              "  %m{0}.{3} = mul i32 %t{0}.{1}, {4}\n",
-              id, round, shift, round + 1, factor);
+    out.printCompiled(FMT_COMPILE("  %s{0}.{1} = lshr i32 %m{0}.{1}, {2}\n"
+                                  "  %t{0}.{1} = xor i32 %s{0}.{1}, %m{0}.{1}\n"
+                                  "  %m{0}.{3} = mul i32 %t{0}.{1}, {4}\n"),
+                      id, round, shift, round + 1, factor);
   }
   // The call keeps the branch from becoming a select.
-  out.print("  br label %join{0}\n"
-            "else{0}:\n"
-            "  %e{0} = call i32 @opaque(i32 %x{0})\n"
-            "  br label %join{0}\n"
-            "join{0}:\n"
-            "  %x{1} = phi i32 [ %m{0}.{2}, %then{0} ], [ %e{0}, %else{0} ]\n",
-            id, id + 1, rounds);
+  out.printCompiled(FMT_COMPILE("  br label %join{0}\n"
+                                "else{0}:\n"
+                                "  %e{0} = call i32 @opaque(i32 %x{0})\n"
+                                "  br label %join{0}\n"
+                                "join{0}:\n"
+                                "  %x{1} = phi i32 [ %m{0}.{2}, %then{0} ], [ %e{0}, %else{0} ]\n"),
+                    id, id + 1, rounds);
 }
 
 // No pointers: their syntax changed in LLVM 15.

@@ -41,13 +41,6 @@ std::size_t menuSizeOf(std::string_view mix) {
   return std::ranges::find(menu, firstLeftOut, &MenuEntry::kind) - menu.begin();
 }
 
-/// Leaves room for sums along an axis, and is otherwise large, so that computing in a narrower type
-/// gives a wrong answer.
-std::int64_t modulusOf(const ElementType& type) {
-  const int headroomBits = type.bytes == 2 ? 6 : 11;
-  return std::int64_t{1} << (type.exactBits - headroomBits);
-}
-
 Update readingSource(Update update) {
   if (update.kind == Update::Kind::Scale)
     update.kind = Update::Kind::Add;
@@ -55,6 +48,11 @@ Update readingSource(Update update) {
 }
 
 } // namespace
+
+std::int64_t modulusOf(const ElementType& type) {
+  const int headroomBits = type.bytes == 2 ? 6 : 11;
+  return std::int64_t{1} << (type.exactBits - headroomBits);
+}
 
 Program::Program(const Shard& shard)
     : type(elementType(shard.choices.at("type"))), modulus(modulusOf(type)),

@@ -14,6 +14,10 @@
 /// two different states never meet again: an error anywhere reaches the results.
 namespace irfarm::generate::tensors {
 
+/// Leaves room for sums along an axis, and is otherwise large, so that computing in a narrower type
+/// gives a wrong answer.
+std::int64_t modulusOf(const ElementType& type);
+
 struct Program {
   explicit Program(const Shard& shard);
 

@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include <gmock/gmock.h>
+
+#include "harness/generate/testing.h"
+
+namespace irfarm::generate {
+namespace {
+
+/// An empty shard, the smallest case and a larger one, then each parameter varied alone.
+std::vector<Request> variantsOf(const FamilyInfo& info) {
+  std::vector<Request> requests{{info.name, 1, 0, 1, 2}, {info.name, 1}, {info.name, 100}};
+  for (const ParamInfo& param : info.params) {
+    std::vector<std::string> values = param.choices;
+    if (values.empty())
+      values = {std::to_string(param.min), std::to_string(std::min<std::uint64_t>(param.max, 7))};
+    for (const std::string& value : values)
+      requests.push_back({info.name, 60, requests.size(), 0, 1, {{param.name, value}}});
+  }
+  return requests;
+}
+
+std::string toolName(const testing::TestParamInfo<std::string>& info) {
+  std::string name = info.param;
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+class Tool : public testing::TestWithParam<std::string> {
+protected:
+  void SetUp() override {
+    if (!findProgram(GetParam()))
+      GTEST_SKIP() << GetParam() << " is not installed";
+  }
+};
+
+class MlirTool : public Tool {};
+class LlvmTool : public Tool {};
+
+TEST_P(MlirTool, AcceptsEveryFamily) {
+  for (const FamilyInfo& info : families()) {
+    if (info.suffix != ".mlir")
+      continue;
+    std::string modules;
+    for (const Request& request : variantsOf(info))
+      modules += (modules.empty() ? "" : "// -----\n") + textOf(request);
+    const ToolResult result = runTool({GetParam(), "--split-input-file"}, modules);
+    EXPECT_TRUE(result.succeeded) << info.name << ": " << result.errors;
+  }
+}
+
+TEST_P(MlirTool, ChainsDoNotFoldAway) {
+  const ToolResult result =
+      runTool({GetParam(), "--canonicalize", "--cse"}, textOf({"chains", 3000}));
+  EXPECT_GT(occurrences(result.output, "arith."), 2700U) << result.errors;
+}
+
+TEST_P(LlvmTool, AcceptsEveryFamilyAndKeepsItsWork) {
+  for (const FamilyInfo& info : families()) {
+    if (info.suffix != ".ll")
+      continue;
+    for (Request request : variantsOf(info)) {
+      request.size = std::min<std::uint64_t>(request.size, 5);
+      const bool isOpt = GetParam().starts_with("opt");
+      const ToolResult result =
+          runTool({GetParam(), "-O2", isOpt ? "-S" : "-filetype=asm"}, textOf(request));
+      EXPECT_TRUE(result.succeeded) << info.name << ": " << result.errors;
+      EXPECT_GE(occurrences(result.output, "mul"), shardSize(request));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Installed, MlirTool,
+                         testing::Values("mlir-opt-16", "mlir-opt-19", "mlir-opt-22"), toolName);
+INSTANTIATE_TEST_SUITE_P(Installed, LlvmTool, testing::Values("opt-22", "llc-22"), toolName);
+
+} // namespace
+} // namespace irfarm::generate
