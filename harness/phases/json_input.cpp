@@ -43,10 +43,11 @@ std::string strictJson(std::string_view text, JsonDocument::Trailing trailing) {
     const std::size_t length = first == '"' ? stringLength(text) : 1;
     strict += text.substr(0, length);
     text.remove_prefix(length);
-    if ((first == '{' || first == '[') && ++depth > maxDepth)
+    const bool closes = depth > 0 && (first == '}' || first == ']');
+    depth += first == '{' || first == '[' ? 1 : closes ? -1 : 0;
+    if (depth > maxDepth)
       throw ReadError(fmt::format("the JSON is nested more than {} levels deep", maxDepth));
-    if ((first == '}' || first == ']') && depth > 0 && --depth == 0 &&
-        trailing == JsonDocument::Trailing::Ignore)
+    if (closes && depth == 0 && trailing == JsonDocument::Trailing::Ignore)
       break;
   }
   return validUtf8(strict);

@@ -2,10 +2,11 @@
 
 #include "harness/support/text.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
-// Some of the parser's assertions fail on a mere typo, such as "[=", and under NDEBUG it assumes
-// that they hold. Without either, it goes on to report the syntax error.
+// For installs where toml++ is header-only: a typo such as "[=" breaks one of its assertions, which
+// NDEBUG turns into assumptions. With neither, it goes on to report the syntax error.
 #undef NDEBUG
 #define TOML_ASSERT(expr) static_assert(true)
 #include <toml++/toml.h>
@@ -65,6 +66,8 @@ std::string_view likelyCause(std::string_view line, std::string_view description
     return "; the line has a no-break or invisible space";
   if (has("\r"))
     return "; end lines with LF or CRLF, and not CR alone";
+  if (line.starts_with("```"))
+    return "; remove this Markdown fence";
   if (description.find("escape") != std::string_view::npos ||
       description.find("hex") != std::string_view::npos)
     return has("\\") ? "; double a backslash, or use 'single quotes'" : "";
@@ -80,10 +83,22 @@ std::string_view likelyCause(std::string_view line, std::string_view description
   return "";
 }
 
+/// The parser limits the depth of values but not of dotted keys, and recurses over both.
+void checkKeyDepth(const Lines& lines, Problems& problems) {
+  constexpr std::ptrdiff_t maxDots = 1000;
+  for (std::uint32_t number = 1; number <= lines.size(); ++number)
+    for (const std::string_view item : split(lineAt(lines, number), ','))
+      if (std::ranges::count(item, '.') > maxDots) {
+        problems.add(number, "", fmt::format("a key or value has over {} dots", maxDots));
+        problems.raise();
+      }
+}
+
 } // namespace
 
 Node parseDocument(std::string_view text, Problems& problems) {
   const Lines lines = split(text, '\n');
+  checkKeyDepth(lines, problems);
   try {
     return convert(toml::parse(text), "", 1, lines);
   } catch (const toml::parse_error& error) {

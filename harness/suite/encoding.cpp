@@ -2,6 +2,8 @@
 
 #include "harness/support/text.h"
 
+#include <algorithm>
+#include <cstdint>
 #include <fmt/format.h>
 #include <iconv.h>
 #include <optional>
@@ -51,6 +53,8 @@ std::string decodeText(std::string_view bytes, Problems& problems) {
   constexpr std::string_view byteOrderMark = "\uFEFF";
   while (text.starts_with(byteOrderMark))
     text.erase(0, byteOrderMark.size());
+  if (text.find('\n') == std::string::npos)
+    std::ranges::replace(text, '\r', '\n');
 
   std::uint32_t number = 0;
   for (const std::string_view line : split(text, '\n')) {

@@ -91,7 +91,7 @@ double parseDuration(std::string_view text) {
   if (terms.empty())
     refuse(text, "a duration", examples);
   if (terms.size() == 1 && terms[0].unit.empty())
-    terms[0].unit = "s";
+    terms[0].unit += 's';
   double seconds = 0;
   double previousUnit = maxSeconds;
   for (const Term& term : terms) {

@@ -35,7 +35,7 @@ vars = { level = "-6" }
 [[workloads]]
 name = "compress"
 generator = "chains"      # `irfarm generate --list` shows the others
-sizes = [50_000, 100_000, 200_000]
+sizes = [100_000, 200_000]
 command = ["gzip", "{level}", "-c", "{input}"]
 
 # The examples below use the longer `vars` lines above.

@@ -142,6 +142,12 @@ TEST_F(Loading, ReadsWhatWindowsSaves) {
   EXPECT_THAT(refusal("\xff\xfe" + little + "x"), HasSubstr("UTF-16"));
 }
 
+TEST_F(Loading, ReadsLinesThatEndInCarriageReturns) {
+  std::string text = workload;
+  std::ranges::replace(text, '\n', '\r');
+  EXPECT_EQ(load(text).text, workload);
+}
+
 TEST_F(Loading, NamesAFileThatCannotBeRead) {
   EXPECT_THAT(errorOf([&] { loadSuite(folder / "no.toml", "/"); }),
               HasSubstr("no.toml: No such file"));
