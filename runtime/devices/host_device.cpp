@@ -1,0 +1,117 @@
+#include "runtime/devices/host_device.h"
+
+#include "runtime/devices/cpu_features.h"
+#include "runtime/devices/kernel_library.h"
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdlib>
+#include <fmt/core.h>
+
+namespace irfarm::runtime {
+namespace {
+
+using Space = Kokkos::DefaultHostExecutionSpace;
+
+class HostBuffer final : public Buffer {
+public:
+  explicit HostBuffer(std::size_t bytes) : bytes(std::max<std::size_t>(bytes, 8)) {
+    try {
+      data = static_cast<std::uint8_t*>(Kokkos::HostSpace().allocate(label, this->bytes));
+    } catch (const std::exception&) {
+      throw ExecutionError(fmt::format("out of memory for a tensor of {} bytes", bytes));
+    }
+  }
+  HostBuffer(const HostBuffer&) = delete;
+  HostBuffer& operator=(const HostBuffer&) = delete;
+  ~HostBuffer() override { Kokkos::HostSpace().deallocate(label, data, bytes); }
+
+  static std::uint8_t* dataOf(const BufferRef& buffer) {
+    return static_cast<HostBuffer&>(*buffer).data;
+  }
+
+private:
+  static constexpr const char* label = "irfarm tensor";
+  std::size_t bytes;
+  std::uint8_t* data = nullptr;
+};
+
+class HostDevice final : public Device {
+public:
+  explicit HostDevice(const module::ModuleT& module) : module(module), library(module) {}
+
+  BufferRef allocate(std::size_t bytes) override { return std::make_shared<HostBuffer>(bytes); }
+
+  Queue createQueue() override { return Queue{queues++}; }
+
+  void upload(Queue, std::span<const std::uint8_t> source, const BufferRef& target,
+              std::size_t offset) override {
+    std::ranges::copy(source, HostBuffer::dataOf(target) + offset);
+  }
+
+  void download(Queue, const BufferRef& source, std::size_t offset,
+                std::span<std::uint8_t> target) override {
+    std::copy_n(HostBuffer::dataOf(source) + offset, target.size(), target.begin());
+  }
+
+  void copy(Queue, const BufferRef& source, const BufferRef& target, std::size_t bytes) override {
+    std::copy_n(HostBuffer::dataOf(source), bytes, HostBuffer::dataOf(target));
+  }
+
+  void launch(Queue, const Launch& launch) override {
+    const module::KernelT& kernel = *module.kernels[launch.kernel];
+    auto fault = module::Fault::None;
+    pointers.clear();
+    for (const BufferRef& buffer : launch.buffers)
+      pointers.push_back(HostBuffer::dataOf(buffer));
+    pointers.push_back(&fault);
+
+    auto count = static_cast<std::int64_t>(workgroupCount(kernel, launch.scalars));
+    auto workgroup = [code = library.kernel(launch.kernel), buffers = pointers.data(),
+                      scalars = launch.scalars.data()](std::int64_t id) {
+      code(buffers, scalars, id);
+    };
+    Kokkos::parallel_for(
+        kernel.name, Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, count),
+        workgroup);
+    space.fence();
+    throwIfFaulted(fault, launch.label);
+  }
+
+  // No work is ever unfinished, so every event is complete from the start.
+  Event record(Queue) override { return Event{events++}; }
+  void wait(Queue, Event) override {}
+  void synchronize(Event) override {}
+
+private:
+  const module::ModuleT& module;
+  KernelLibrary library;
+  Space space;
+  std::vector<void*> pointers; ///< Reused by each launch.
+  std::uint32_t queues = 0;
+  std::uint64_t events = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Device> openHostDevice(const module::ModuleT& module) {
+  checkCpu(module);
+  startKokkos();
+  return std::make_unique<HostDevice>(module);
+}
+
+void startKokkos() {
+  if (Kokkos::is_initialized())
+    return;
+  Kokkos::initialize();
+  std::atexit([] { Kokkos::finalize(); });
+}
+
+ProfileRegion::ProfileRegion(const std::string& name) {
+  startKokkos();
+  Kokkos::Profiling::pushRegion(name);
+}
+
+ProfileRegion::~ProfileRegion() { Kokkos::Profiling::popRegion(); }
+
+} // namespace irfarm::runtime

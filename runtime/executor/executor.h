@@ -1,0 +1,45 @@
+#pragma once
+
+#include "runtime/executor/tensor_store.h"
+
+namespace irfarm::runtime {
+
+/// Calls nest on the heap. Past this depth, a recursion is taken to be endless.
+inline constexpr std::size_t maxCallDepth = 100000;
+
+/// The arguments or the results of a function, in order within each kind.
+struct Values {
+  std::vector<std::uint64_t> scalars;
+  std::vector<Tensor> tensors;
+};
+
+/// The exported function of this name. Throws module::InputError, with the names that exist.
+const module::FunctionT& findFunction(const module::ModuleT& module, std::string_view name);
+
+/// Throws module::InputError unless `array` can be passed as a `type`.
+void checkArgument(const module::TypeT& type, const Array& array);
+
+/// Interprets a verified module's bytecode. The module and the device must outlive it, and it must
+/// outlive the Values that it returns. Not thread-safe.
+class Executor {
+public:
+  Executor(const module::ModuleT& module, Device& device)
+      : module(module), store(device), constants(module.constants.size()) {}
+
+  /// Sends arguments to the device. Throws module::InputError if they don't fit the function.
+  Values submit(const module::FunctionT& function, std::span<const Array> arguments);
+
+  /// Runs the function to its end, and waits for the device. Throws ExecutionError.
+  Values execute(const module::FunctionT& function, Values arguments);
+
+  std::vector<Array> fetch(const module::FunctionT& function, const Values& results);
+
+  const Counters& counters() const { return store.counters(); }
+
+private:
+  const module::ModuleT& module;
+  TensorStore store;
+  std::vector<Tensor> constants; ///< Uploaded on first use.
+};
+
+} // namespace irfarm::runtime

@@ -1,0 +1,7 @@
+find_package(FlatBuffers NAMES FlatBuffers Flatbuffers flatbuffers REQUIRED)
+
+add_custom_command(OUTPUT module_generated.h DEPENDS module.fbs
+  COMMAND flatbuffers::flatc --cpp --scoped-enums --gen-object-api
+          "${CMAKE_CURRENT_SOURCE_DIR}/module.fbs")
+irfarm_library(module SOURCES module.cpp bytecode.cpp module_generated.h
+               PUBLIC flatbuffers::flatbuffers PRIVATE fmt::fmt)

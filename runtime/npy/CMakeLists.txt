@@ -1,0 +1,2 @@
+irfarm_library(npy SOURCES array.cpp npy.cpp PUBLIC irfarm_module PRIVATE fmt::fmt)
+irfarm_test(npy SOURCES npy_test.cpp LINK irfarm_npy)

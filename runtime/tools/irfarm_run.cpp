@@ -1,0 +1,66 @@
+#include "runtime/module/module.h"
+#include "runtime/tools/run.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+
+using namespace irfarm::runtime;
+
+namespace {
+
+constexpr int programFailed = 1;
+constexpr int badInput = 2;
+
+std::string checkLegacy(const std::string& name) {
+  if (std::ranges::find(legacyNames, name) != legacyNames.end())
+    return "";
+  return "unknown algorithm '" + name + "'; this runtime has " +
+         (legacyNames.empty() ? "none" : CLI::detail::join(legacyNames, ", "));
+}
+
+std::string stripAt(const std::string& path) { return path.substr(path.starts_with('@') ? 1 : 0); }
+
+int parseAndRun(int argc, char** argv) {
+  RunOptions options;
+  std::vector<std::string> legacy;
+  CLI::App app("Runs a function of a module that irfarm-compile wrote.", "irfarm-run");
+  app.footer("Example:\n  irfarm-run mlp.irm --function main --input @x.npy --output @y.npy");
+  app.set_version_flag("--version", "irfarm-run " IRFARM_VERSION);
+  app.add_option("module", options.module, "The .irm file")->required();
+  app.add_option("--function", options.function, "A public function")->capture_default_str();
+  app.add_option("--input", options.inputs, "One .npy file for each argument; a scalar has rank 0")
+      ->type_name("@FILE")
+      ->allow_extra_args(false)
+      ->transform(stripAt);
+  app.add_option("--output", options.outputs,
+                 "One .npy file for each result, or none to print them")
+      ->type_name("@FILE")
+      ->allow_extra_args(false)
+      ->transform(stripAt);
+  app.add_option("--metrics", options.metrics, "Write phase times and counters as JSON")
+      ->type_name("FILE");
+  app.add_option("--legacy", legacy, "Use an earlier algorithm, with its known regression")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->check(checkLegacy);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : badInput;
+  }
+  options.legacy.insert(legacy.begin(), legacy.end());
+  run(options);
+  return 0;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return parseAndRun(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "irfarm-run: error: " << error.what() << '\n';
+    return dynamic_cast<const irfarm::module::InputError*>(&error) ? badInput : programFailed;
+  }
+}

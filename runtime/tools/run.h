@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irfarm::runtime {
+
+/// The earlier algorithms that `--legacy` can select.
+inline constexpr std::array<std::string_view, 0> legacyNames{};
+
+struct RunOptions {
+  std::string module;
+  std::string function = "main";
+  std::vector<std::string> inputs;  ///< Paths of .npy files.
+  std::vector<std::string> outputs; ///< Results are printed when there are none.
+  std::string metrics;              ///< No metrics when empty.
+  std::set<std::string> legacy;
+};
+
+/// Loads a module and calls one function. Throws module::InputError and ExecutionError.
+void run(const RunOptions& options);
+
+} // namespace irfarm::runtime
