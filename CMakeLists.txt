@@ -11,6 +11,10 @@ include(GNUInstallDirs)
 include(IrfarmTargets)
 
 add_subdirectory(harness)
+if(NOT IRFARM_HARNESS_ONLY)
+  add_subdirectory(runtime)
+  add_subdirectory(compiler)
+endif()
 
 install(DIRECTORY configs docs DESTINATION "${CMAKE_INSTALL_DATADIR}/irfarm")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/irfarm")

@@ -1,0 +1,11 @@
+include(IrfarmMlir)
+
+add_subdirectory(dialect)
+add_subdirectory(verify)
+add_subdirectory(deabstract)
+add_subdirectory(dispatch)
+add_subdirectory(schedule)
+add_subdirectory(codegen)
+add_subdirectory(link)
+add_subdirectory(pipeline)
+add_subdirectory(tools)

@@ -1,0 +1,25 @@
+#pragma once
+
+// Dispatch formation, in the order that its steps run. Afterwards host code holds only control
+// flow, scalar arithmetic, `irf` ops, constants and tensor.{empty,dim,extract,insert}.
+
+#include "compiler/dialect/irf.h"
+
+namespace irfarm::compiler {
+
+/// Rewrites all computation on tensors as `linalg.generic`, `tensor.insert_slice` and
+/// `irf.reshape`. Scalar loops, and scalar ops that the bytecode lacks, become generics of rank 0.
+mlir::LogicalResult decompose(mlir::ModuleOp module);
+
+/// Traces each `tensor.dim` to the source of the extent, so that it keeps no tensor alive, and
+/// inserts the run-time checks that let kernels trust their operands' shapes. A generic that
+/// overwrites an output gets an empty tensor for it.
+void resolveShapes(mlir::ModuleOp module);
+
+/// Merges elementwise generics into their consumers. Returns the number merged.
+std::int64_t fuseProducers(mlir::ModuleOp module);
+
+/// Moves each generic and `tensor.insert_slice` into an `irf.kernel`. Identical ones share one.
+mlir::LogicalResult outlineKernels(mlir::ModuleOp module);
+
+} // namespace irfarm::compiler

@@ -1,0 +1,138 @@
+#include "compiler/pipeline/pipeline.h"
+
+#include "compiler/codegen/codegen.h"
+#include "compiler/link/link.h"
+#include "compiler/pipeline/parse.h"
+#include "compiler/pipeline/passes.h"
+
+#include <llvm/Support/BuryPointer.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/ThreadPool.h>
+
+namespace irfarm::compiler {
+namespace {
+
+using namespace mlir;
+
+LogicalResult report(const Twine& problem) {
+  llvm::errs() << "irfarm-compile: error: " << problem << '\n';
+  return failure();
+}
+
+LogicalResult writeFile(StringRef path, StringRef contents) {
+  auto write = [&](raw_ostream& stream) {
+    stream << contents;
+    return llvm::Error::success();
+  };
+  // Renaming over a pipe or a device would replace it.
+  std::error_code code;
+  bool isSpecial = false;
+  if (!llvm::sys::fs::is_other(path, isSpecial) && isSpecial) {
+    llvm::raw_fd_ostream stream(path, code);
+    if (!code) {
+      (stream << contents).flush();
+      code = stream.error();
+      stream.clear_error();
+    }
+  } else {
+    code = llvm::errorToErrorCode(llvm::writeToOutput(path, write));
+  }
+  return code ? report("cannot write " + path + ": " + code.message()) : success();
+}
+
+class Compilation {
+public:
+  Compilation(const Options& options, std::unique_ptr<llvm::MemoryBuffer> input)
+      : options(options), context(MLIRContext::Threading::DISABLED),
+        diagnostics(sources, &context) {
+    sources.AddNewSourceBuffer(std::move(input), SMLoc());
+    DialectRegistry registry;
+    irf::registerDialects(registry);
+    context.appendDialectRegistry(registry);
+    context.loadAllAvailableDialects();
+    context.printOpOnDiagnostic(false);
+    if (options.threads > 1)
+      context.setThreadPool(threads.emplace(llvm::hardware_concurrency(options.threads)));
+  }
+
+  Outcome run() {
+    for (std::string_view name : phaseNames) {
+      bool ok = false;
+      metrics.timePhase(name, [&] { ok = succeeded(runPhase(name)); });
+      if (!ok)
+        return Outcome::CompileError;
+      if (name == options.stopAfter)
+        break;
+    }
+    if ((!file.empty() && failed(writeFile(options.output, file))) ||
+        (!options.metrics.empty() && failed(writeFile(options.metrics, metrics.toJson()))))
+      return Outcome::BadUsage;
+    return Outcome::Compiled;
+  }
+
+private:
+  LogicalResult runPhase(StringRef name) {
+    if (name == "parse") {
+      source = parse(sources, context);
+      return success(static_cast<bool>(source));
+    }
+    for (const IrPhase& phase : irPhases())
+      if (phase.name == name)
+        return phase.run(*source, options, metrics);
+    return name == "codegen" ? runCodegen() : runLink();
+  }
+
+  LogicalResult runCodegen() {
+    if (failed(generateCode(*source, {options.optLevel}, program)))
+      return failure();
+    std::int64_t words = 0;
+    for (const auto& function : program.module.functions)
+      words += std::ssize(function->code);
+    metrics.count("codegen.bytecode_bytes", 4 * words, "bytes");
+    return success();
+  }
+
+  LogicalResult runLink() {
+    if (!program.objects.empty()) {
+      auto image = linkSharedObject(program.objects);
+      if (!image)
+        return report(llvm::toString(image.takeError()));
+      program.module.image = std::move(*image);
+    }
+    try {
+      file = module::serialize(program.module);
+    } catch (const module::InputError& error) {
+      return report(error.what());
+    }
+    metrics.count("link.kernel_bytes", std::ssize(program.module.image), "bytes");
+    metrics.count("link.module_bytes", std::ssize(file), "bytes");
+    return success();
+  }
+
+  const Options& options;
+  std::optional<llvm::DefaultThreadPool> threads;
+  llvm::SourceMgr sources;
+  MLIRContext context;
+  SourceMgrDiagnosticHandler diagnostics;
+  Metrics metrics;
+  OwningOpRef<ModuleOp> source;
+  Program program;
+  std::string file;
+};
+
+} // namespace
+
+Outcome compile(const Options& options) {
+  auto input = llvm::MemoryBuffer::getFileOrSTDIN(options.input);
+  if (!input) {
+    (void)report("cannot read " + options.input + ": " + input.getError().message());
+    return Outcome::BadUsage;
+  }
+  auto compilation = std::make_unique<Compilation>(options, std::move(*input));
+  Outcome outcome = compilation->run();
+  // Freeing the IR op by op would take time that belongs to no phase.
+  llvm::BuryPointer(std::move(compilation));
+  return outcome;
+}
+
+} // namespace irfarm::compiler

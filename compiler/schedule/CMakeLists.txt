@@ -1,0 +1,1 @@
+irfarm_compiler_library(schedule SOURCES lifetimes.cpp order.cpp)

@@ -1,0 +1,81 @@
+#include "compiler/pipeline/pipeline.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+
+using namespace irfarm::compiler;
+
+namespace {
+
+std::string checkTarget(const std::string& name) {
+  if (name == "cuda" || name == "simt")
+    return "this compiler has no " + name + " back end; use host";
+  return name == "host" ? "" : "unknown target '" + name + "'; use host";
+}
+
+std::string checkLegacy(const std::string& name) {
+  if (std::ranges::find(legacyNames, name) != legacyNames.end())
+    return "";
+  return "unknown algorithm '" + name + "'; this compiler has " +
+         (legacyNames.empty() ? "none" : CLI::detail::join(legacyNames, ", "));
+}
+
+int run(int argc, char** argv) {
+  Options options;
+  std::string target = "host";
+  std::string fusion = "on";
+  std::vector<std::string> legacy;
+
+  CLI::App app("Compiles MLIR on tensors into a module for irfarm-run.", "irfarm-compile");
+  app.footer("Example:\n  irfarm-compile mlp.mlir -o mlp.irm --target host --metrics phases.json");
+  app.set_version_flag("--version", "irfarm-compile " IRFARM_VERSION);
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  app.add_option("input", options.input, "MLIR text or bytecode, or - for standard input")
+      ->required()
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+  app.add_option("-o,--output", options.output, "The module to write")->type_name("FILE");
+  app.add_option("--target", target, "Where kernels run")
+      ->check(checkTarget)
+      ->capture_default_str();
+  app.add_option("--metrics", options.metrics, "Write phase times and counters as JSON")
+      ->type_name("FILE");
+  app.add_option("--threads", options.threads, "Threads to compile with")
+      ->check(CLI::Range(1U, 1024U))
+      ->capture_default_str();
+  app.add_option("--stop-after", options.stopAfter,
+                 "The last phase to run; only link writes a module")
+      ->check(CLI::IsMember(std::vector<std::string>(phaseNames.begin(), phaseNames.end())));
+  app.add_option("--legacy", legacy, "Use an earlier algorithm, with its known regression")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->check(checkLegacy);
+  app.add_option("--fusion", fusion, "Merge elementwise ops into their consumers")
+      ->check(CLI::IsMember({"on", "off"}))
+      ->capture_default_str();
+  app.add_option("-O", options.optLevel, "How hard to optimise kernels")
+      ->check(CLI::Range(0U, 3U))
+      ->capture_default_str();
+  try {
+    app.parse(argc, argv);
+    if (options.output.empty() && options.stopAfter == phaseNames.back())
+      throw CLI::RequiredError("-o");
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : static_cast<int>(Outcome::BadUsage);
+  }
+  options.fusion = fusion == "on";
+  options.legacy.insert(legacy.begin(), legacy.end());
+  return static_cast<int>(compile(options));
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "irfarm-compile: error: " << error.what() << '\n';
+    return static_cast<int>(Outcome::CompileError);
+  }
+}

@@ -1,0 +1,1 @@
+irfarm_compiler_library(verify SOURCES verify.cpp)
