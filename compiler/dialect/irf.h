@@ -20,6 +20,9 @@ inline constexpr unsigned maxNesting = 256;
 /// A unit attribute on a `tensor.extract` whose indices the host has already checked.
 inline constexpr llvm::StringLiteral inBoundsAttr = "irf.in_bounds";
 
+/// On a generic, the name of the op that it replaced, for the messages of its checks.
+inline constexpr llvm::StringLiteral originAttr = "irf.origin";
+
 /// Adds the input dialects and this one.
 void registerDialects(mlir::DialectRegistry& registry);
 

@@ -55,8 +55,10 @@ private:
       linalg::YieldOp::create(*this, body(arguments.take_front(inputs.size())));
     };
     OpBuilder outer = *this;
-    return linalg::GenericOp::create(outer, getLoc(), types, inputs, outputs, maps, loops, build)
-        .getResults();
+    auto generic =
+        linalg::GenericOp::create(outer, getLoc(), types, inputs, outputs, maps, loops, build);
+    markOrigin(generic);
+    return generic.getResults();
   }
 
   Value generate(RankedTensorType type, ArrayRef<Size> sizes, function_ref<Value()> body) {
@@ -169,6 +171,7 @@ private:
     }
     auto generic = linalg::GenericOp::create(*this, op->getResultTypes(), inputs, op.getDpsInits(),
                                              maps, op.getIteratorTypesArray());
+    markOrigin(generic);
     payload->eraseArguments(scalars);
     generic.getRegion().takeBody(op->getRegion(0));
     return generic.getResults();

@@ -11,7 +11,15 @@ public:
   using Size = mlir::OpFoldResult;
 
   explicit ShapeBuilder(mlir::Operation* op)
-      : ImplicitLocOpBuilder(op->getLoc(), op), opName(op->getName().getStringRef()) {}
+      : ImplicitLocOpBuilder(op->getLoc(), op),
+        opName(op->getAttrOfType<mlir::StringAttr>(irf::originAttr)) {
+    if (!opName)
+      opName = op->getName().getIdentifier();
+  }
+
+  void markOrigin(mlir::Operation* generic) {
+    generic->setDiscardableAttr(irf::originAttr, opName);
+  }
 
   mlir::Value value(Size size) {
     return mlir::getValueOrCreateConstantIndexOp(*this, getLoc(), size);
@@ -59,10 +67,10 @@ public:
 
 private:
   mlir::StringAttr describe(const llvm::Twine& subject) {
-    return getStringAttr(subject + " of " + opName);
+    return getStringAttr(subject + " of " + opName.getValue());
   }
 
-  llvm::StringRef opName;
+  mlir::StringAttr opName;
 };
 
 } // namespace irfarm::compiler

@@ -58,6 +58,7 @@ public:
           resolve(dim);
       });
       checkOperands(generic);
+      generic->removeDiscardableAttr(irf::originAttr);
       replaceOverwrittenOutputs(generic);
     }
     if (auto updater = dyn_cast<DestinationStyleOpInterface>(op))

@@ -1,0 +1,71 @@
+// RUN: irfarm-opt %s --deabstract --split-input-file | FileCheck %s
+
+// CHECK-NOT: @square
+// CHECK-LABEL: func @inlines_and_merges
+// CHECK-NEXT:    %[[SQUARE:.*]] = arith.mulf %arg0, %arg0
+// CHECK-NEXT:    %[[SUM:.*]] = arith.addf %[[SQUARE]], %[[SQUARE]]
+// CHECK-NEXT:    return %[[SUM]]
+func.func private @square(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %r = arith.mulf %x, %x : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+func.func @inlines_and_merges(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %a = call @square(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  %b = call @square(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  %dead = call @square(%a) : (tensor<4xf32>) -> tensor<4xf32>
+  %r = arith.addf %a, %b : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func @folds
+// CHECK-NEXT:    %[[EIGHT:.*]] = arith.constant 8 : index
+// CHECK-NEXT:    return %[[EIGHT]]
+func.func @folds(%x: tensor<4xf32>) -> index {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<4xf32>
+  %r = arith.addi %n, %n : index
+  return %r : index
+}
+
+// -----
+
+// CHECK-LABEL: func @arms_share_nothing
+// CHECK-COUNT-2: arith.muli
+func.func @arms_share_nothing(%c: i1, %x: i32) -> i32 {
+  %r = scf.if %c -> i32 {
+    %a = arith.muli %x, %x : i32
+    scf.yield %a : i32
+  } else {
+    %b = arith.muli %x, %x : i32
+    scf.yield %b : i32
+  }
+  return %r : i32
+}
+
+// -----
+
+// CHECK-LABEL: func private @even
+// CHECK-NEXT:    call @even
+// CHECK-NOT:   @odd
+// CHECK-LABEL: func private @pinned
+// CHECK-LABEL: func @keeps_calls
+// CHECK-NEXT:    call @even
+// CHECK-NEXT:    call @pinned
+func.func private @even() {
+  call @odd() : () -> ()
+  return
+}
+func.func private @odd() {
+  call @even() : () -> ()
+  return
+}
+func.func private @pinned() attributes {no_inline} {
+  return
+}
+func.func @keeps_calls() {
+  call @even() : () -> ()
+  call @pinned() : () -> ()
+  return
+}

@@ -1,0 +1,116 @@
+"""The command lines: metrics, determinism, long inputs, and each kind of bad input."""
+
+import json
+
+import numpy as np
+from programs import HERE, Program, ProgramTest, tool
+
+NEGATE = """
+func.func @main(%a: tensor<?x3xf32>, %k: i32) -> (tensor<?x3xf32>, i32) {
+  %r = arith.negf %a : tensor<?x3xf32>
+  return %r, %k : tensor<?x3xf32>, i32
+}
+"""
+K = np.int32(7)
+
+
+class Tools(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.program = Program(self.folder, NEGATE)
+        self.x = np.arange(6, dtype=np.float32).reshape(2, 3)
+
+    def check_refused(self, process, message, status=2):
+        self.assertEqual(process.returncode, status, process.stderr)
+        self.assertRegex(process.stderr, message)
+
+    def test_help_has_an_example(self):
+        for name in ("irfarm-compile", "irfarm-opt", "irfarm-run"):
+            self.assertIn(f"Example:\n  {name} ", tool(name, "--help").stdout)
+
+    def test_phases(self):
+        phases = ["parse", "verify", "deabstract", "dispatch", "schedule", "codegen", "link"]
+        self.assertEqual(self.program.phases, phases)
+        self.assertEqual(self.program.counters["link.module_bytes"], self.program.module.stat().st_size)
+        self.program.call("main", [self.x, K], 2)
+        self.assertEqual(self.program.phases, ["load", "submit", "execute", "teardown"])
+
+        stopped = Program(self.folder, NEGATE, ["--stop-after", "deabstract"])
+        self.assertFalse(stopped.module.exists())
+        self.assertEqual(stopped.phases, phases[:3])
+        for phase in json.loads(stopped.metrics.read_text())["phases"]:
+            self.assertEqual(set(phase), {"name", "cpu_s", "wall_s"})
+
+    def test_module_does_not_depend_on_threads_or_folder(self):
+        text = (HERE / "models.mlir").read_text() + (HERE / "tensors.mlir").read_text()
+        one, three = (Program(self.folder, text, ["--threads", n]) for n in (1, 3))
+        self.assertEqual(one.module.read_bytes(), three.module.read_bytes())
+
+    def test_long_chain_of_calls(self):
+        count, vector = 20000, "tensor<2xi32>"
+        text = "".join(
+            f"func.func {'private' if n else ''} @f{n}(%a: {vector}, %b: {vector}) -> {vector} {{\n"
+            f"  %s = arith.addi %a, %b : {vector}\n"
+            + (f"  %r = call @f{n + 1}(%s, %b) : ({vector}, {vector}) -> {vector}\n" * (n < count))
+            + f"  return {'%r' if n < count else '%s'} : {vector}\n}}\n"
+            for n in range(count + 1)
+        )
+        program = Program(self.folder, text)
+        (result,) = program.call("f0", [np.int32([0, 5]), np.int32([1, 2])], 1)
+        self.assertEqual(list(result), [count + 1, 2 * count + 7])
+        self.assertLessEqual(program.counters["dispatch.kernels"], 2)
+
+    def test_prints_results(self):
+        self.assertEqual(
+            self.program.start("main", [self.x + 1, K]).stdout,
+            "tensor<2x3xf32> = [[-1, -2, -3], [-4, -5, -6]]\ni32 = 7\n",
+        )
+
+    def test_reads_any_layout(self):
+        for x in (np.asfortranarray(self.x), self.x.astype(">f4")):
+            np.testing.assert_array_equal(self.program.call("main", [x, K], 2)[0], -self.x)
+
+    def test_compiler_refuses_bad_usage(self):
+        source, output = self.program.source, self.folder / "out.irm"
+        for arguments, message in (
+            ([source], "-o is required"),
+            ([source, "-o", output, "--target", "cuda"], "no cuda back end"),
+            ([source, "-o", output, "--legacy", "slow"], "unknown algorithm 'slow'"),
+            ([source, "-o", output, "--stop-after", "lunch"], "lunch not in"),
+            ([source, "-o", output, "-O4"], "-O"),
+            ([self.folder / "absent.mlir", "-o", output], "cannot read .*absent.mlir"),
+            ([source, "-o", self.folder / "absent/out.irm"], "cannot write .*out.irm"),
+        ):
+            self.check_refused(tool("irfarm-compile", *arguments), message)
+        self.assertFalse(output.exists())
+
+    def test_compiler_reports_errors_with_their_place(self):
+        source = self.program.source
+        for text, message in (
+            (NEGATE.replace("negf", "nope"), "program.mlir:3:8: error: .*arith.nope"),
+            (NEGATE.replace("%r, %k : tensor<?x3xf32>, i32", ""), "program.mlir:4:3: error: "),
+            ("module {\n" * 100000, "program.mlir:257:8: error: nesting .* limit of 256"),
+        ):
+            source.write_text(text)
+            self.check_refused(tool("irfarm-compile", source, "-o", self.program.module), message, 1)
+
+    def test_runtime_refuses_bad_arguments(self):
+        start = self.program.start
+        self.check_refused(start("other", []), "no public function 'other'; the module has main")
+        self.check_refused(start("main", [self.x]), r"needs 2 --input \(tensor<\?x3xf32>, i32\)")
+        self.check_refused(start("main", [self.x, K], "--output", "@r.npy"), "needs 2 --output")
+        self.check_refused(start("main", [self.x, K], "--legacy", "x"), "unknown algorithm 'x'")
+        self.check_refused(start("main", [self.x.T, K]), "in0.npy.* holds a tensor<3x2xf32>")
+        self.check_refused(start("main", [self.x, 7]), "in1.npy.* tensor<i64>.* takes i32")
+        self.check_refused(start("main", [self.x.astype("c8"), K]), "dtype '<c8'")
+
+    def test_runtime_refuses_bad_modules(self):
+        good = self.program.module.read_bytes()
+        for contents, message in (
+            (good[:-100], "truncated"),
+            (NEGATE.encode(), "not an irfarm module"),
+            (good[:4] + b"\x63" + good[5:], "format version 99"),
+            (good[:-1] + bytes([good[-1] ^ 1]), "damaged"),
+        ):
+            self.program.module.write_bytes(contents)
+            self.check_refused(self.program.start("main", [self.x, K]), f"program.irm: .*{message}")
