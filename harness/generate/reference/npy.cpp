@@ -47,9 +47,9 @@ std::optional<Shape> parseShape(std::string_view text) {
     text.remove_suffix(1);
   for (std::string_view piece : split(text, ',')) {
     piece = trim(piece);
-    const char* const end = piece.data() + piece.size();
-    const auto [stop, error] = std::from_chars(piece.data(), end, shape.emplace_back());
-    if (error != std::errc() || stop != end)
+    const auto [stop, error] =
+        std::from_chars(piece.data(), piece.data() + piece.size(), shape.emplace_back());
+    if (error != std::errc() || stop != piece.data() + piece.size())
       return std::nullopt;
   }
   return shape;

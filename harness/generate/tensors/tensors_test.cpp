@@ -92,13 +92,14 @@ protected:
   }
 
   static int countRight(const Request& request, const std::vector<std::string>& programs) {
-    const ToolResult lowered = runTool(
-        {"mlir-opt-22",
-         "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops "
-         "function-boundary-type-conversion=identity-layout-map",
-         "--convert-linalg-to-loops", "--expand-strided-metadata", "--lower-affine",
-         "--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"},
-        withCheck(request, programs));
+    const std::string bufferize =
+        "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops "
+        "function-boundary-type-conversion=identity-layout-map";
+    const ToolResult lowered =
+        runTool({"mlir-opt-22", bufferize, "--convert-linalg-to-loops", "--expand-strided-metadata",
+                 "--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm",
+                 "--reconcile-unrealized-casts"},
+                withCheck(request, programs));
     // Strided copies call into the runner's library.
     const fs::path library = fs::canonical(*findProgram("mlir-runner-22")).parent_path() /
                              "../lib/libmlir_c_runner_utils.so";
