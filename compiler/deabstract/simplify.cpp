@@ -77,7 +77,8 @@ private:
 
 /// Users go before their definitions, so one sweep removes whole chains.
 void eraseDeadOps(Region& region) {
-  for (Block* block : llvm::reverse(irf::blocksInOrder(region)))
+  SmallVector<Block*> blocks = irf::blocksInOrder(region);
+  for (Block* block : llvm::reverse(blocks))
     for (Operation& op : llvm::make_early_inc_range(llvm::reverse(*block))) {
       if (isOpTriviallyDead(&op))
         op.erase();

@@ -30,7 +30,9 @@ class Program:
         self.counters = {}
         self.source.write_text(text)
         self._finish(
-            tool("irfarm-compile", self.source, "-o", self.module, "--metrics", self.metrics, *flags)
+            tool(
+                "irfarm-compile", self.source, "-o", self.module, "--metrics", self.metrics, *flags
+            )
         )
 
     def _finish(self, process):
@@ -79,9 +81,10 @@ class ProgramTest(unittest.TestCase):
         return self.rng.uniform(-1, 1, shape).astype(dtype)
 
     def check(self, function, inputs, *expected):
+        arrays = [np.asarray(value) for value in expected]
         for program in (self.plain, self.optimised):
             results = program.call(function, inputs, len(expected))
-            for number, (actual, wanted) in enumerate(zip(results, map(np.asarray, expected))):
+            for number, (actual, wanted) in enumerate(zip(results, arrays, strict=True)):
                 where = f"result {number} of @{function}, optimised: {program is self.optimised}"
                 self.assertEqual((actual.dtype, actual.shape), (wanted.dtype, wanted.shape), where)
                 if tolerance := TOLERANCES.get(wanted.dtype.name):

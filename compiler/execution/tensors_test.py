@@ -21,7 +21,11 @@ class Tensors(ProgramTest):
 
     def test_convolution(self):
         for batch in (0, 1, 3):
-            x, w, init = self.floats(batch, 9, 9, 3), self.floats(3, 2, 3, 5), self.floats(batch, 4, 4, 5)
+            x, w, init = (
+                self.floats(batch, 9, 9, 3),
+                self.floats(3, 2, 3, 5),
+                self.floats(batch, 4, 4, 5),
+            )
             taps = (x[:, i : i + 7 : 2, j : j + 7 : 2] @ w[i, j] for i, j in np.ndindex(3, 2))
             self.check("convolve", [x, w, init], init + sum(taps))
         self.check_fails("convolve", [x[:, :8], w, init], "dimension 1 of operand 0 .* extent 8")
@@ -35,7 +39,7 @@ class Tensors(ProgramTest):
         self.check("mixed_matmul", [a, b], a.astype(np.float32) @ b.astype(np.float32))
 
     def test_indices_follow_a_fused_transpose(self):
-        for m, n in zip((*SIZES, 1031), (3, 1, 0, 1033, 19, 37)):
+        for m, n in zip((*SIZES, 1031), (3, 1, 0, 1033, 19, 37), strict=True):
             self.check("transposed_indices", [m, n], np.arange(m) * 1000 + np.c_[:n], 2)
         self.check_fails("transposed_indices", [-1, 2], "extent -1 is negative")
         self.check_fails("transposed_indices", [2**40, 2**40], "too large")

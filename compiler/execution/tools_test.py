@@ -31,7 +31,9 @@ class Tools(ProgramTest):
     def test_phases(self):
         phases = ["parse", "verify", "deabstract", "dispatch", "schedule", "codegen", "link"]
         self.assertEqual(self.program.phases, phases)
-        self.assertEqual(self.program.counters["link.module_bytes"], self.program.module.stat().st_size)
+        self.assertEqual(
+            self.program.counters["link.module_bytes"], self.program.module.stat().st_size
+        )
         self.program.call("main", [self.x, K], 2)
         self.assertEqual(self.program.phases, ["load", "submit", "execute", "teardown"])
 
@@ -59,6 +61,28 @@ class Tools(ProgramTest):
         (result,) = program.call("f0", [np.int32([0, 5]), np.int32([1, 2])], 1)
         self.assertEqual(list(result), [count + 1, 2 * count + 7])
         self.assertLessEqual(program.counters["dispatch.kernels"], 2)
+
+    def test_long_chain_of_branches(self):
+        count, vector = 5000, "tensor<?xi32>"
+        diamonds = "".join(
+            f"^head{n}(%x{n}: {vector}):\n"
+            f"  cf.cond_br %c, ^add{n}, ^head{n + 1}(%x{n} : {vector})\n"
+            f"^add{n}:\n"
+            f"  %y{n} = arith.addi %x{n}, %a : {vector}\n"
+            f"  cf.br ^head{n + 1}(%y{n} : {vector})\n"
+            for n in range(count)
+        )
+        program = Program(
+            self.folder,
+            f"func.func @main(%a: {vector}, %c: i1) -> {vector} {{\n"
+            f"  cf.br ^head0(%a : {vector})\n{diamonds}"
+            f"^head{count}(%r: {vector}):\n  return %r : {vector}\n}}\n",
+        )
+        a = np.int32([1, -2])
+        for taken in (False, True):
+            (result,) = program.call("main", [a, taken], 1)
+            np.testing.assert_array_equal(result, a * (1 + taken * count))
+            self.assertLessEqual(program.counters["execute.peak_bytes"], 3 * a.nbytes)
 
     def test_prints_results(self):
         self.assertEqual(
@@ -92,7 +116,9 @@ class Tools(ProgramTest):
             ("module {\n" * 100000, "program.mlir:257:8: error: nesting .* limit of 256"),
         ):
             source.write_text(text)
-            self.check_refused(tool("irfarm-compile", source, "-o", self.program.module), message, 1)
+            self.check_refused(
+                tool("irfarm-compile", source, "-o", self.program.module), message, 1
+            )
 
     def test_runtime_refuses_bad_arguments(self):
         start = self.program.start
