@@ -50,11 +50,21 @@ if(IRFARM_BUILD_TESTS)
   add_custom_target(irfarm_benchmarks)
 endif()
 
+# A folder shares precompiled headers by naming their targets in IRFARM_LIBRARY_HEADERS and
+# IRFARM_TEST_HEADERS.
+function(irfarm_reuse_headers target)
+  if(ARGN)
+    target_precompile_headers(${target} REUSE_FROM ${ARGN})
+    target_link_libraries(${target} PRIVATE fmt::fmt)
+  endif()
+endfunction()
+
 # irfarm_library(NAME SOURCES ... [PUBLIC libs...] [PRIVATE libs...]) makes irfarm_NAME.
 function(irfarm_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   add_library(irfarm_${name} STATIC ${ARG_SOURCES})
   target_link_libraries(irfarm_${name} PUBLIC irfarm_options ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  irfarm_reuse_headers(irfarm_${name} ${IRFARM_LIBRARY_HEADERS})
 endfunction()
 
 # irfarm_tool(NAME SOURCES ... LINK libs...) makes bin/NAME, and installs it.
@@ -63,6 +73,7 @@ function(irfarm_tool name)
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE irfarm_options ${ARG_LINK})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${IRFARM_BIN_DIR}")
+  irfarm_reuse_headers(${name} ${IRFARM_LIBRARY_HEADERS})
   install(TARGETS ${name})
 endfunction()
 
@@ -80,6 +91,7 @@ function(irfarm_test name)
                              IRFARM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising test bodies takes longer than running them.
   target_compile_options(${name}_test PRIVATE -O0)
+  irfarm_reuse_headers(${name}_test ${IRFARM_TEST_HEADERS})
   if(ARG_TOOLS)
     add_dependencies(${name}_test ${ARG_TOOLS})
   endif()

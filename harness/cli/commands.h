@@ -1,0 +1,54 @@
+#pragma once
+
+// Each command returns its exit status, and throws InputError for bad usage or input.
+
+#include "harness/plan/plan.h"
+
+namespace irfarm::cli {
+
+enum ExitStatus { Fine = 0, Regression = 1, BadInput = 2, Incomplete = 3 };
+
+inline constexpr const char* defaultStore = "results";
+
+struct RunOptions {
+  std::string suite;
+  std::uint32_t ranks = 0; ///< 0 unless -n was given.
+  std::string store = defaultStore;
+  plan::Selection selection;
+  bool resume = false;
+  std::string deadline;
+  bool dryRun = false;
+  std::vector<std::string> arguments; ///< The whole command line, for mpirun to repeat.
+};
+int run(const RunOptions& options);
+
+struct CompareOptions {
+  std::string base;
+  std::string head;
+  std::string store = defaultStore;
+  std::string run;
+  std::string suite;
+  bool strict = false;
+  bool all = false;
+  std::string format = "text";
+  std::string output;
+};
+int compare(const CompareOptions& options);
+
+struct GenerateOptions {
+  std::string family;
+  std::optional<std::uint64_t> size;
+  std::uint64_t seed = 0;
+  std::string shard = "0/1";
+  std::vector<std::string> params;
+  std::string output;
+  std::string reference;
+  bool list = false;
+};
+int generate(const GenerateOptions& options);
+
+int list(const std::string& store);
+int init(const std::string& file);
+int doctor();
+
+} // namespace irfarm::cli

@@ -1,0 +1,88 @@
+#include "harness/cli/commands.h"
+#include "harness/cli/output.h"
+#include "harness/farm/world.h"
+#include "harness/launcher/counters.h"
+#include "harness/measure/node.h"
+#include "harness/measure/workbench.h"
+#include "harness/stats/estimate.h"
+#include "harness/support/text.h"
+
+#include <cmath>
+#include <fmt/format.h>
+
+namespace irfarm::cli {
+namespace {
+
+constexpr int noisePairs = 10;
+
+/// The standard deviation of one pair's log ratio, with the same work on both sides.
+double pairSpread(measure::Workbench& bench, std::uint32_t core, record::Mode mode) {
+  const launcher::Launch launch = bench.prepare(
+      {{ownExecutable(), "generate", "chains", "--size", "1500000"}, "/"}, {.cores = {core}}, {});
+  std::vector<double> logRatios;
+  for (int pair = 0; pair < noisePairs; ++pair) {
+    std::vector<launcher::Outcome> outcomes;
+    bench.lane(0).launcher.start(launch);
+    if (mode == record::Mode::Interleaved)
+      outcomes.push_back(bench.wait(bench.lane(0)));
+    bench.lane(1).launcher.start(launch);
+    while (outcomes.size() < 2)
+      outcomes.push_back(bench.wait(bench.lane(outcomes.size())));
+    for (const launcher::Outcome& outcome : outcomes)
+      if (!outcome.succeeded())
+        throw std::runtime_error("the noise probe " + describe(outcome, launch.limits));
+    logRatios.push_back(std::log(outcomes[1].cpuSeconds / outcomes[0].cpuSeconds));
+  }
+  return stats::trimmedMean(logRatios).error * std::sqrt(noisePairs);
+}
+
+std::string countersOf(const measure::Allowance& node) {
+  const std::optional<std::string> why = launcher::whyNoCounters();
+  if (!why)
+    return "instructions and cycles, through perf_event_open";
+  return fmt::format("unavailable: {}\n          metric = \"instructions\" {}", *why,
+                     node.hasValgrind ? "falls back on cachegrind"
+                                      : "needs valgrind to be installed");
+}
+
+std::string bundledTools() {
+  for (const char* name : {"irfarm-compile", "irfarm-run"})
+    if (!findProgram(ownExecutable().replace_filename(name)))
+      return fmt::format("no {} beside irfarm, so each workload needs its own command", name);
+  return "irfarm-compile and irfarm-run in " + ownExecutable().parent_path().string();
+}
+
+} // namespace
+
+int doctor() {
+  const auto line = [](std::string_view label, const std::string& text) {
+    emit(fmt::format("{:<10}{}\n", label, text));
+  };
+  const measure::Allowance node = measure::surveyNode();
+  const record::Machine& machine = node.machine;
+  line("machine", fmt::format("{}, {}, Linux {}, key {:016x}", machine.host, machine.cpu,
+                              machine.kernel, machine.key));
+  line("cores", fmt::format("{} with {}; this process may use {}", countOf(machine.cores, "core"),
+                            countOf(machine.threads, "thread"), node.cores.size()));
+  line("memory", fmt::format("{} available of {}", formatBytes(node.memoryBytes),
+                             formatBytes(static_cast<double>(machine.memoryBytes))));
+  line("counters", countersOf(node));
+  line("GPUs", node.gpus.empty() ? "none" : fmt::format("{}", fmt::join(node.gpus, ", ")));
+  line("MPI", fmt::format("{}; {}", farm::World::library(),
+                          farm::World::mpirun().value_or("no mpirun, so -n will not work")));
+  line("bundled", bundledTools());
+
+  measure::Workbench bench(launcher::installedLauncher(), -1);
+  line("scratch",
+       fmt::format("{} free in {} (set by TMPDIR)",
+                   formatBytes(static_cast<double>(fs::space(bench.scratch()).available)),
+                   bench.scratch().parent_path().string()));
+  const double duet = pairSpread(bench, node.cores.front(), record::Mode::Duet);
+  const double interleaved = pairSpread(bench, node.cores.front(), record::Mode::Interleaved);
+  line("noise", fmt::format("one pair's CPU times differ by {:.1f}% in a duet and {:.1f}% "
+                            "interleaved ({} pairs each)",
+                            100 * duet, 100 * interleaved, noisePairs));
+  return Fine;
+}
+
+} // namespace irfarm::cli

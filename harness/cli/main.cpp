@@ -1,0 +1,175 @@
+#include "harness/cli/commands.h"
+#include "harness/cli/output.h"
+#include "harness/support/error.h"
+#include "harness/support/text.h"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+namespace irfarm::cli {
+namespace {
+
+/// CLI11 alone would wrap a negative number around, and read 010 as octal.
+const CLI::Validator wholeNumber(
+    [](std::string& text) -> std::string {
+      std::uint64_t value = 0;
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+      if (error != std::errc() || end != text.data() + text.size())
+        return "'" + text + "' is not a whole number";
+      text = std::to_string(value);
+      return "";
+    },
+    "");
+
+class CommandLine {
+public:
+  CommandLine() {
+    app.set_version_flag("--version", "irfarm " IRFARM_VERSION);
+    app.require_subcommand(1);
+    app.footer("Example:\n  irfarm init && irfarm run irfarm.toml -n 2\n\n"
+               "Exit status: 0 fine, 1 a regression, 2 bad usage or input, 3 incomplete.");
+    addRun();
+    addCompare();
+    addGenerate();
+    addStore(add("list", "List the runs in a store", "irfarm list --store results",
+                 [this] { return list(listedStore); }),
+             listedStore);
+    add("init", "Write a commented starter suite", "irfarm init my-suite.toml",
+        [this] { return init(starterFile); })
+        ->add_option("FILE", starterFile, "The file to write")
+        ->capture_default_str();
+    add("doctor", "Show what this machine offers: cores, counters, GPUs, MPI and noise",
+        "irfarm doctor", doctor);
+  }
+
+  int execute(int argc, char** argv) {
+    runOptions.arguments.assign(argv + 1, argv + argc);
+    if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0)
+      throw InputError(std::string("there is no command '") + argv[1] + "'" +
+                       suggest(argv[1], names));
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app.exit(error) == 0 ? Fine : BadInput;
+    }
+    return chosen();
+  }
+
+private:
+  CLI::App* add(const std::string& name, const std::string& summary, const std::string& example,
+                std::function<int()> action) {
+    names.push_back(name);
+    return app.add_subcommand(name, summary)
+        ->footer("Example:\n  " + example)
+        ->callback([this, action = std::move(action)] { chosen = action; });
+  }
+
+  static void addStore(CLI::App* command, std::string& store) {
+    command->add_option("--store", store, "The folder of results")
+        ->type_name("DIR")
+        ->capture_default_str();
+  }
+
+  void addRun() {
+    RunOptions& options = runOptions;
+    CLI::App* command = add("run", "Measure a suite, store the samples and print the comparison",
+                            "irfarm run configs/mlir-releases.toml -n 2 --only 'scf*'",
+                            [this] { return run(runOptions); });
+    command->add_option("SUITE", options.suite, "A TOML file")->required();
+    command->add_option("-n,--ranks", options.ranks, "Start this many MPI ranks")
+        ->transform(wholeNumber)
+        ->check(CLI::Range(1, 1'000'000).description(""));
+    addStore(command, options.store);
+    command
+        ->add_option("--subject", options.selection.subjects,
+                     "Measure only these; the first is the baseline")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    command
+        ->add_option("--only", options.selection.only,
+                     "Measure only matches of WORKLOAD, WORKLOAD/SIZE or WORKLOAD/FILE")
+        ->type_name("GLOB");
+    command->add_flag("--resume", options.resume, "Continue the newest unfinished run, if any");
+    command->add_option("--deadline", options.deadline, "Stop and publish after this long, as 50m")
+        ->type_name("TIME");
+    command->add_flag("--dry-run", options.dryRun, "Print the plan, and measure nothing");
+  }
+
+  void addCompare() {
+    CompareOptions& options = compareOptions;
+    CLI::App* command = add("compare", "Judge HEAD against BASE; exit with 1 on a regression",
+                            "irfarm compare v16 v22 --format json -o verdict.json",
+                            [this] { return compare(compareOptions); });
+    command->add_option("BASE", options.base, "A subject's name")->required();
+    command->add_option("HEAD", options.head, "Another, or the same to see one alone")->required();
+    addStore(command, options.store);
+    command->add_option("--run", options.run, "Use this run, not the newest that holds both")
+        ->type_name("ID");
+    command->add_option("--suite", options.suite, "Use only runs of this suite")->type_name("NAME");
+    command->add_flag("--strict", options.strict, "Exit with 3 when inconclusive");
+    command->add_flag("--all", options.all, "List unchanged phases, counters and memory too");
+    command->add_option("--format", options.format, "The report's format")
+        ->check(CLI::IsMember({"text", "json"}))
+        ->capture_default_str();
+    command->add_option("-o,--output", options.output, "Write the report here")->type_name("FILE");
+  }
+
+  void addGenerate() {
+    GenerateOptions& options = generateOptions;
+    CLI::App* command = add("generate", "Write one shard of synthetic IR",
+                            "irfarm generate branches --size 4000 --shard 0/2 -o shard.mlir",
+                            [this] { return generate(generateOptions); });
+    command->add_option("FAMILY", options.family, "One of those that --list shows");
+    command->add_option("--size", options.size, "Of the whole case, in the family's unit")
+        ->transform(wholeNumber);
+    command->add_option("--seed", options.seed, "The same seed gives the same bytes")
+        ->transform(wholeNumber)
+        ->capture_default_str();
+    command->add_option("--shard", options.shard, "Shard I of K, counting from 0")
+        ->type_name("I/K");
+    command->add_option("--param", options.params, "One of the family's parameters")
+        ->type_name("K=V")
+        ->allow_extra_args(false);
+    command->add_option("-o,--output", options.output, "Write here, not to standard output")
+        ->type_name("FILE");
+    command
+        ->add_option("--reference", options.reference,
+                     "Also write a runnable family's inputs and expected results here")
+        ->type_name("DIR");
+    command->add_flag("--list", options.list, "List the families and their parameters");
+  }
+
+  CLI::App app{"irfarm finds what made a compiler slower, or made it scale worse.", "irfarm"};
+  std::vector<std::string> names;
+  std::function<int()> chosen;
+  RunOptions runOptions;
+  CompareOptions compareOptions;
+  GenerateOptions generateOptions;
+  std::string listedStore = defaultStore;
+  std::string starterFile = "irfarm.toml";
+};
+
+/// A path that the user named is bad input. A full disk is not, and 1 would mean a regression.
+int statusOf(const std::system_error& error) {
+  constexpr std::array pathErrors{ENOENT, ENOTDIR, EISDIR, EACCES, EEXIST, EROFS, ENAMETOOLONG};
+  return std::ranges::count(pathErrors, error.code().value()) > 0 ? BadInput : Incomplete;
+}
+
+} // namespace
+} // namespace irfarm::cli
+
+int main(int argc, char** argv) {
+  using namespace irfarm;
+  try {
+    return cli::CommandLine().execute(argc, argv);
+  } catch (const InputError& error) {
+    cli::warn(error.what());
+    return cli::BadInput;
+  } catch (const std::system_error& error) {
+    cli::warn(error.what());
+    return cli::statusOf(error);
+  } catch (const std::exception& error) {
+    cli::warn(error.what());
+    return cli::Incomplete;
+  }
+}

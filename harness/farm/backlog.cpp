@@ -1,0 +1,164 @@
+#include "harness/farm/backlog.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace irfarm::farm {
+
+using namespace record;
+
+namespace {
+
+/// Quick pairs travel together in tasks of about this long: long enough that messages cost nothing,
+/// and short enough that a kill loses little.
+constexpr double taskSeconds = 0.2;
+
+constexpr std::uint32_t secondStageRounds = 3;
+
+} // namespace
+
+Backlog::Backlog(const judge::Evidence& evidence, std::function<bool(Track)> duetFits)
+    : evidence(evidence), duetFits(std::move(duetFits)) {
+  for (const Track track : tracksOf(evidence.run()))
+    states[track];
+  planAll();
+}
+
+void Backlog::planAll() {
+  for (const auto& [track, state] : states)
+    plan(track);
+}
+
+void Backlog::plan(Track track) {
+  State& state = states.at(track);
+  const Track compile{track.caseIndex, Step::Compile, track.head};
+  const bool lacksModule =
+      track.step == Step::Run && (evidence.rounds(compile) == 0 || evidence.failed(compile));
+  if (state.roundsOut > 0)
+    return;
+  state.goal = lacksModule ? std::nullopt : judge::nextGoal(evidence, track, duetFits(track));
+  if (!state.goal)
+    return;
+
+  const std::uint32_t done = evidence.rounds(track);
+  std::uint32_t end = state.goal->rounds;
+  if (done < secondStageRounds)
+    end = std::min(end, done == 0 ? 1 : secondStageRounds);
+  state.stage = (done >= 1) + (done >= secondStageRounds) +
+                (done >= evidence.run().workloadOf(track).minSamples);
+  state.order = orderOf(track, state);
+  for (std::uint32_t shard = 0; shard < evidence.run().cases[track.caseIndex].shards; ++shard)
+    for (std::uint32_t round = 0, first = 0; round < end; ++round) {
+      if (evidence.has(track, state.goal->mode, round, shard)) {
+        first = round + 1;
+      } else {
+        ++queue[keyOf(track, shard, first)];
+        ++state.roundsOut;
+      }
+    }
+}
+
+double Backlog::orderOf(Track track, const State& state) const {
+  if (state.stage > 0)
+    return -state.secondsPerPair.value_or(0);
+  const std::vector<Case>& cases = evidence.run().cases;
+  const Case& own = cases[track.caseIndex];
+  const auto first = std::ranges::lower_bound(cases, own.workload, {}, &Case::workload);
+  return own.size == 0 ? 0 : static_cast<double>(&own - &*first);
+}
+
+Backlog::Key Backlog::keyOf(Track track, std::uint32_t shard, std::uint32_t firstRound) const {
+  const State& state = states.at(track);
+  return {state.stage, state.order, track, shard, firstRound};
+}
+
+std::optional<measure::Task> Backlog::peek(std::optional<Shard> holds,
+                                           const std::function<bool(Track)>& accepts) const {
+  auto next =
+      std::ranges::find_if(queue, [&](const auto& each) { return accepts(each.first.track); });
+  if (next == queue.end())
+    return std::nullopt;
+  if (holds)
+    for (auto each = states.lower_bound({.caseIndex = holds->caseIndex});
+         each != states.end() && each->first.caseIndex == holds->caseIndex; ++each) {
+      const auto held = queue.lower_bound(keyOf(each->first, holds->shard, 0));
+      if (held != queue.end() && held->first.track == each->first &&
+          held->first.shard == holds->shard && held->first.stage <= next->first.stage) {
+        next = held;
+        break;
+      }
+    }
+
+  const auto& [key, rounds] = *next;
+  const State& state = states.at(key.track);
+  const double affordable = taskSeconds / state.secondsPerPair.value_or(taskSeconds);
+  return measure::Task{.track = key.track,
+                       .mode = state.goal->mode,
+                       .shard = key.shard,
+                       .firstRound = key.firstRound,
+                       .rounds =
+                           static_cast<std::uint32_t>(std::clamp<double>(affordable, 1, rounds))};
+}
+
+void Backlog::take(const measure::Task& task) {
+  auto rest = queue.extract(keyOf(task.track, task.shard, task.firstRound));
+  rest.key().firstRound += task.rounds;
+  rest.mapped() -= task.rounds;
+  if (rest.mapped() > 0)
+    queue.insert(std::move(rest));
+  ++inFlight;
+}
+
+void Backlog::finish(const measure::Task& task, std::optional<double> secondsPerPair) {
+  State& state = states.at(task.track);
+  --inFlight;
+  state.roundsOut -= task.rounds;
+  if (secondsPerPair)
+    state.secondsPerPair = secondsPerPair;
+  if (evidence.failed(task.track))
+    dropAbandoned();
+  plan(task.track);
+  if (const Track run{task.track.caseIndex, Step::Run, task.track.head};
+      task.track.step == Step::Compile && states.contains(run) && evidence.rounds(run) == 0)
+    plan(run);
+  // Series that appeared late have made the level stricter for those that stopped early.
+  if (isDone())
+    planAll();
+}
+
+void Backlog::dropAbandoned() {
+  std::erase_if(queue, [&](const auto& each) {
+    const Track track = each.first.track;
+    if (!evidence.failed(track) && !evidence.timeoutBelow(track))
+      return false;
+    states.at(track).roundsOut -= each.second;
+    return true;
+  });
+}
+
+Backlog::Outlook Backlog::outlook() const {
+  const Run& run = evidence.run();
+  std::set<std::uint32_t> open;
+  double seconds = 0;
+  std::optional<double> lastCost;
+  for (const auto& [track, state] : states) {
+    // A track not yet timed is taken to cost what the one before it did.
+    lastCost = state.secondsPerPair ? state.secondsPerPair : lastCost;
+    if (state.roundsOut == 0)
+      continue;
+    open.insert(track.caseIndex);
+    const std::uint32_t done =
+        std::min(evidence.rounds(track, state.goal->mode), state.goal->rounds);
+    seconds +=
+        lastCost.value_or(0) * (state.goal->rounds - done) * run.cases[track.caseIndex].shards;
+  }
+  Outlook outlook{.secondsLeft = seconds > 0 ? std::optional(seconds) : std::nullopt};
+  for (std::uint32_t index = 0; index < run.cases.size(); ++index)
+    if (!run.cases[index].startup) {
+      ++outlook.cases;
+      outlook.casesDone += !open.contains(index);
+    }
+  return outlook;
+}
+
+} // namespace irfarm::farm

@@ -1,0 +1,137 @@
+#include "harness/farm/dispatcher.h"
+
+#include "harness/support/error.h"
+#include "harness/support/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace irfarm::farm {
+
+using namespace record;
+
+namespace {
+
+/// For making the input, which has no time limit of its own when the generator is built in.
+constexpr double leaseGraceSeconds = 600;
+
+} // namespace
+
+void requireRoom(const plan::Plan& plan, const Resources& resources) {
+  const std::vector<measure::Allowance>& ranks = resources.allowances();
+  for (const suite::Workload& workload : plan.suite.workloads) {
+    bool fits = false;
+    for (std::uint32_t rank = 0; rank < ranks.size(); ++rank)
+      fits |= resources.isPossible(rank, {workload.cores, workload.gpus});
+    if (!fits)
+      throw InputError(fmt::format(
+          "workload '{}' needs {} and {}, which no rank has; rank 0 on {} has {} and {}",
+          workload.name, countOf(workload.cores, "core"), countOf(workload.gpus, "GPU"),
+          ranks[0].machine.host, countOf(ranks[0].cores.size(), "core"),
+          countOf(ranks[0].gpus.size(), "GPU")));
+  }
+}
+
+Dispatcher::Dispatcher(const plan::Plan& plan, const judge::Evidence& evidence, Resources pool)
+    : plan(plan), run(evidence.run()), resources(std::move(pool)),
+      backlog(evidence,
+              [this](Track track) {
+                return demandOf(track, Mode::Duet).memoryBytes <= resources.leastMemoryBytes();
+              }),
+      held(resources.allowances().size()) {
+  noteNewSamples();
+  for (std::uint32_t rank = 0; rank < held.size(); ++rank)
+    idle.push_back(rank);
+}
+
+Demand Dispatcher::demandOf(Track track, Mode mode) const {
+  const suite::Workload& workload = plan.workloadOf(track.caseIndex);
+  const Case& own = run.cases[track.caseIndex];
+  double bytes = plan::expectedMemoryBytes(plan, track.caseIndex);
+  // Its own peak, or else that of the nearest smaller size in proportion.
+  if (auto known = peakMemory.upper_bound(track.caseIndex); known != peakMemory.begin()) {
+    const Case& like = run.cases[(--known)->first];
+    if (&like == &own)
+      bytes = known->second;
+    else if (like.workload == own.workload && like.size > 0 && !like.startup)
+      bytes =
+          std::min(known->second * static_cast<double>(own.size) / static_cast<double>(like.size),
+                   static_cast<double>(workload.measure.memoryLimitBytes));
+  }
+  return {workload.cores, workload.gpus, mode == Mode::Duet ? 2 * bytes : bytes};
+}
+
+double Dispatcher::leaseSeconds(const measure::Task& task) const {
+  const suite::Workload& workload = plan.workloadOf(task.track.caseIndex);
+  // For each side: a compile, the warm-ups, and a sample and its check in each round.
+  const double executions = 2.0 * (1 + workload.warmup + 2.0 * task.rounds);
+  return leaseGraceSeconds + executions * workload.measure.timeoutSeconds *
+                                 (task.cachegrind ? measure::cachegrindSlowdown : 1);
+}
+
+std::vector<Dispatcher::Assignment> Dispatcher::assign(double now) {
+  std::vector<Assignment> assignments;
+  std::erase_if(idle, [&](std::uint32_t rank) {
+    std::optional<measure::Task> task = backlog.peek(held[rank], [&](Track track) {
+      return resources.isPossible(rank, demandOf(track, Mode::Interleaved));
+    });
+    // It waits rather than take smaller work, which could keep the large work waiting for ever.
+    const std::optional<Grant> grant =
+        task ? resources.acquire(rank, demandOf(task->track, task->mode)) : std::nullopt;
+    if (!grant)
+      return false;
+    backlog.take(*task);
+    task->id = ++lastId;
+    task->cachegrind = run.workloadOf(task->track).cachegrind;
+    task->cores = grant->cores;
+    task->gpus = grant->gpus;
+    held[rank] = {task->track.caseIndex, task->shard};
+    leases[rank] = {*task, *grant, now + leaseSeconds(*task)};
+    assignments.push_back({rank, *task});
+    return true;
+  });
+  return assignments;
+}
+
+void Dispatcher::noteNewSamples() {
+  for (; samplesNoted < run.samples.size(); ++samplesNoted) {
+    const Sample& sample = run.samples[samplesNoted];
+    lastId = std::max(lastId, sample.task);
+    if (!std::isnan(sample.peakRssBytes))
+      peakMemory[sample.caseIndex] = std::max(peakMemory[sample.caseIndex], sample.peakRssBytes);
+  }
+}
+
+void Dispatcher::endLease(std::uint32_t rank, std::optional<double> secondsPerPair) {
+  const auto lease = leases.extract(rank);
+  resources.release(rank, lease.mapped().grant);
+  backlog.finish(lease.mapped().task, secondsPerPair);
+}
+
+void Dispatcher::complete(std::uint32_t rank, std::size_t pairs, double seconds) {
+  noteNewSamples();
+  if (leases.contains(rank))
+    endLease(rank, pairs > 0 && seconds > 0 ? std::optional(seconds / static_cast<double>(pairs))
+                                            : std::nullopt);
+  idle.push_back(rank);
+}
+
+std::vector<std::uint32_t> Dispatcher::expireLeases(double now) {
+  std::vector<std::uint32_t> silent;
+  for (const auto& [rank, lease] : leases)
+    if (rank != 0 && lease.expires < now)
+      silent.push_back(rank);
+  for (const std::uint32_t rank : silent)
+    endLease(rank, std::nullopt);
+  return silent;
+}
+
+Backlog::Outlook Dispatcher::outlook() const {
+  Backlog::Outlook outlook = backlog.outlook();
+  if (outlook.secondsLeft)
+    *outlook.secondsLeft /= static_cast<double>(resources.width());
+  return outlook;
+}
+
+} // namespace irfarm::farm

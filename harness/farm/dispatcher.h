@@ -1,0 +1,68 @@
+#pragma once
+
+#include "harness/farm/backlog.h"
+#include "harness/farm/resources.h"
+#include "harness/plan/plan.h"
+
+#include <list>
+
+namespace irfarm::farm {
+
+/// Throws InputError if no rank has the cores and GPUs for some workload.
+void requireRoom(const plan::Plan& plan, const Resources& resources);
+
+/// Decides which rank does what, and keeps the leases. It neither communicates nor reads a clock:
+/// times are seconds from any origin.
+class Dispatcher {
+public:
+  struct Assignment {
+    std::uint32_t rank;
+    measure::Task task;
+  };
+
+  /// `evidence` is of a run of `plan`.
+  Dispatcher(const plan::Plan& plan, const judge::Evidence& evidence, Resources resources);
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
+
+  /// Work for as many idle ranks as can start now, the longest idle first.
+  std::vector<Assignment> assign(double now);
+
+  /// The rank has answered, and the evidence holds the samples. `pairs` took `seconds`.
+  void complete(std::uint32_t rank, std::size_t pairs, double seconds);
+
+  /// Gives others the work of ranks that have outstayed every time limit in it, and returns those
+  /// ranks. Rank 0 is this process, and has no lease.
+  std::vector<std::uint32_t> expireLeases(double now);
+
+  bool isDone() const { return backlog.isDone(); }
+  /// Work remains, but only for ranks that have gone silent.
+  bool isStuck() const { return !isDone() && leases.empty(); }
+  /// Its time is for the whole farm.
+  Backlog::Outlook outlook() const;
+
+private:
+  struct Lease {
+    measure::Task task;
+    Grant grant;
+    double expires;
+  };
+
+  Demand demandOf(record::Track track, record::Mode mode) const;
+  double leaseSeconds(const measure::Task& task) const;
+  void noteNewSamples();
+  void endLease(std::uint32_t rank, std::optional<double> secondsPerPair);
+
+  const plan::Plan& plan;
+  const record::Run& run;
+  Resources resources;
+  std::map<std::uint32_t, double> peakMemory; ///< Of a sample of each case.
+  std::size_t samplesNoted = 0;
+  std::uint64_t lastId = 0;
+  Backlog backlog;
+  std::list<std::uint32_t> idle;
+  std::map<std::uint32_t, Lease> leases;
+  std::vector<std::optional<Backlog::Shard>> held; ///< The input that each rank made last.
+};
+
+} // namespace irfarm::farm

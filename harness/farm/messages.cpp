@@ -1,0 +1,78 @@
+#include "harness/farm/messages.h"
+
+#include "harness/record/json.h"
+
+namespace irfarm::record {
+
+constexpr auto fieldsOf(const Track*) {
+  return std::tuple{field("case", &Track::caseIndex), field("step", &Track::step),
+                    field("head", &Track::head)};
+}
+
+} // namespace irfarm::record
+
+namespace irfarm::measure {
+
+using record::field;
+
+constexpr auto fieldsOf(const Allowance*) {
+  return std::tuple{field("machine", &Allowance::machine), field("cores", &Allowance::cores),
+                    field("gpus", &Allowance::gpus), field("memory", &Allowance::memoryBytes),
+                    field("valgrind", &Allowance::hasValgrind)};
+}
+
+constexpr auto fieldsOf(const Task*) {
+  return std::tuple{field("id", &Task::id),
+                    field("track", &Task::track),
+                    field("mode", &Task::mode),
+                    field("shard", &Task::shard),
+                    field("first_round", &Task::firstRound),
+                    field("rounds", &Task::rounds),
+                    field("cachegrind", &Task::cachegrind),
+                    field("cores", &Task::cores),
+                    field("gpus", &Task::gpus)};
+}
+
+constexpr auto fieldsOf(const TaskResult*) {
+  return std::tuple{field("samples", &TaskResult::samples),
+                    field("seconds", &TaskResult::samplingSeconds),
+                    field("fault", &TaskResult::fault)};
+}
+
+} // namespace irfarm::measure
+
+namespace irfarm::farm {
+
+using record::field;
+
+constexpr auto fieldsOf(const Hello*) {
+  return std::tuple{field("allowance", &Hello::allowance),
+                    field("fingerprint", &Hello::fingerprint), field("error", &Hello::error)};
+}
+constexpr auto fieldsOf(const Stop*) { return std::tuple{}; }
+constexpr auto fieldsOf(const Bye*) { return std::tuple{}; }
+
+namespace {
+
+template <std::size_t Kind = 0>
+Message decodeKind(std::size_t kind, const record::Json& body) {
+  if constexpr (Kind + 1 < std::variant_size_v<Message>)
+    if (kind != Kind)
+      return decodeKind<Kind + 1>(kind, body);
+  return record::decode<std::variant_alternative_t<Kind, Message>>(body);
+}
+
+} // namespace
+
+std::string pack(const Message& message) {
+  return record::toText(record::Json::array(
+      {message.index(),
+       std::visit([](const auto& body) { return record::encode(body); }, message)}));
+}
+
+Message unpack(const std::string& bytes) {
+  const auto json = record::Json::parse(bytes);
+  return decodeKind(json.at(0).get<std::size_t>(), json.at(1));
+}
+
+} // namespace irfarm::farm

@@ -1,0 +1,51 @@
+#include "harness/farm/progress.h"
+
+#include "harness/support/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+#include <utility>
+
+namespace irfarm::farm {
+namespace {
+
+/// A run goes on when nobody is reading its log, so a failed write is no error.
+void write(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+std::string wholeSeconds(double seconds) {
+  return seconds < 180 ? fmt::format("{:.0f} s", std::ceil(seconds)) : formatSeconds(seconds);
+}
+
+} // namespace
+
+bool Progress::isDue(double elapsedSeconds) const {
+  // A night's log should not run to thousands of lines.
+  return elapsedSeconds - lastShown >=
+         (isTerminal ? 0.5 : std::clamp(elapsedSeconds / 5, 5.0, 300.0));
+}
+
+void Progress::show(double elapsedSeconds, const Backlog::Outlook& outlook, std::size_t samples) {
+  lastShown = elapsedSeconds;
+  std::string line = fmt::format("{} of {} done, {}, {} elapsed", outlook.casesDone,
+                                 countOf(outlook.cases, "case"), countOf(samples, "sample"),
+                                 wholeSeconds(elapsedSeconds));
+  if (outlook.secondsLeft)
+    line += fmt::format(", {} or more left", wholeSeconds(*outlook.secondsLeft));
+  if (!isTerminal)
+    return say(line);
+  write("\r" + line + "\x1b[K");
+  isDrawn = true;
+}
+
+void Progress::say(const std::string& text) {
+  erase();
+  write("irfarm: " + printable(text) + "\n");
+}
+
+void Progress::erase() {
+  if (std::exchange(isDrawn, false))
+    write("\r\x1b[K");
+}
+
+} // namespace irfarm::farm

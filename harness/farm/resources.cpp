@@ -1,0 +1,72 @@
+#include "harness/farm/resources.h"
+
+#include <algorithm>
+
+namespace irfarm::farm {
+namespace {
+
+/// The rest is for the ranks themselves and for the page cache that inputs pass through.
+constexpr double usableMemoryShare = 0.9;
+
+template <class Item>
+std::vector<Item> firstFree(const std::vector<Item>& all, const std::set<Item>& busy,
+                            std::size_t count) {
+  std::vector<Item> chosen;
+  for (const Item& item : all)
+    if (chosen.size() < count && !busy.contains(item))
+      chosen.push_back(item);
+  return chosen;
+}
+
+} // namespace
+
+Resources::Resources(std::vector<measure::Allowance> allowances) : ranks(std::move(allowances)) {
+  for (const measure::Allowance& rank : ranks) {
+    Node& node = nodes[rank.machine.host];
+    node.cores.insert(rank.cores.begin(), rank.cores.end());
+    node.memoryBytes = std::max(node.memoryBytes, usableMemoryShare * rank.memoryBytes);
+    ++node.ranks;
+  }
+}
+
+bool Resources::isPossible(std::uint32_t rank, const Demand& demand) const {
+  return demand.cores <= ranks[rank].cores.size() && demand.gpus <= ranks[rank].gpus.size();
+}
+
+std::optional<Grant> Resources::acquire(std::uint32_t rank, const Demand& demand) {
+  Node& node = nodes.at(ranks[rank].machine.host);
+  Grant grant{firstFree(ranks[rank].cores, node.busyCores, demand.cores),
+              firstFree(ranks[rank].gpus, node.busyGpus, demand.gpus), demand.memoryBytes};
+  const bool hasMemory =
+      node.busyCores.empty() || node.reservedBytes + demand.memoryBytes <= node.memoryBytes;
+  if (grant.cores.size() < demand.cores || grant.gpus.size() < demand.gpus || !hasMemory)
+    return std::nullopt;
+  node.busyCores.insert(grant.cores.begin(), grant.cores.end());
+  node.busyGpus.insert(grant.gpus.begin(), grant.gpus.end());
+  node.reservedBytes += grant.memoryBytes;
+  return grant;
+}
+
+void Resources::release(std::uint32_t rank, const Grant& grant) {
+  Node& node = nodes.at(ranks[rank].machine.host);
+  for (const std::uint32_t core : grant.cores)
+    node.busyCores.erase(core);
+  for (const std::string& gpu : grant.gpus)
+    node.busyGpus.erase(gpu);
+  node.reservedBytes -= grant.memoryBytes;
+}
+
+double Resources::leastMemoryBytes() const {
+  return std::ranges::min_element(nodes, {},
+                                  [](const auto& each) { return each.second.memoryBytes; })
+      ->second.memoryBytes;
+}
+
+std::size_t Resources::width() const {
+  std::size_t total = 0;
+  for (const auto& [host, node] : nodes)
+    total += std::min(node.ranks, node.cores.size());
+  return total;
+}
+
+} // namespace irfarm::farm

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "harness/measure/node.h"
+
+#include <map>
+#include <optional>
+#include <set>
+
+namespace irfarm::farm {
+
+struct Demand {
+  std::uint32_t cores = 1;
+  std::uint32_t gpus = 0;
+  double memoryBytes = 0;
+};
+
+struct Grant {
+  std::vector<std::uint32_t> cores;
+  std::vector<std::string> gpus;
+  double memoryBytes = 0;
+};
+
+/// The cores, GPUs and memory of every node. No two tasks ever share a core or a GPU, so with more
+/// ranks than cores, the ranks take turns.
+class Resources {
+public:
+  /// One allowance for each rank. Ranks on one node may have the same cores or different ones.
+  explicit Resources(std::vector<measure::Allowance> ranks);
+
+  /// Whether the rank could meet `demand` if its node were idle.
+  bool isPossible(std::uint32_t rank, const Demand& demand) const;
+  /// Nothing while it must wait. An idle node never waits for memory, since a demand is a guess.
+  std::optional<Grant> acquire(std::uint32_t rank, const Demand& demand);
+  void release(std::uint32_t rank, const Grant& grant);
+
+  double leastMemoryBytes() const;
+  /// How many one-core tasks can run at once.
+  std::size_t width() const;
+  const std::vector<measure::Allowance>& allowances() const { return ranks; }
+
+private:
+  struct Node {
+    std::set<std::uint32_t> cores; ///< That some rank may use.
+    std::size_t ranks = 0;
+    std::set<std::uint32_t> busyCores;
+    std::set<std::string> busyGpus;
+    double memoryBytes = 0;
+    double reservedBytes = 0;
+  };
+
+  std::vector<measure::Allowance> ranks;
+  std::map<std::string, Node> nodes;
+};
+
+} // namespace irfarm::farm

@@ -1,0 +1,218 @@
+#include "harness/judge/case_findings.h"
+
+#include "harness/judge/assessment.h"
+#include "harness/stats/tuning.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace irfarm::judge {
+
+using namespace record;
+using stats::Verdict;
+
+namespace {
+
+/// Where one subject's samples of a case are.
+struct Place {
+  const Evidence* evidence;
+  Track track;
+  Side side;
+
+  const Sample* failure() const { return evidence->failure(track, side); }
+  bool works() const {
+    const Sample* other = evidence->failure(track, side == Base ? Head : Base);
+    const Sample* own = other ? evidence->partnerOf(*other) : nullptr;
+    return !failure() && (evidence->rounds(track) > 0 || (own && own->status == Status::Ok));
+  }
+  /// Its findings, with this subject as their Head.
+  std::vector<Finding> findings() const { return assess(*evidence, track, side == Base).findings; }
+};
+
+/// The baseline has samples on every track. It takes those shared with `other`, or else the most.
+Place placeOf(const Party& party, const Party& other, std::uint32_t caseIndex, Step step) {
+  Track track{caseIndex, step, party.subject};
+  if (party.subject != 0 || party.run().subjects.size() == 1)
+    return {party.evidence, track, Head};
+  if (other.evidence == party.evidence && other.subject != 0)
+    return {party.evidence, {caseIndex, step, other.subject}, Base};
+  track.head = 1;
+  for (Track each = track; each.head < party.run().subjects.size(); ++each.head)
+    if (party.evidence->rounds(each) > party.evidence->rounds(track))
+      track = each;
+  return {party.evidence, track, Base};
+}
+
+double valueOf(const Sample& sample, const std::string& metric) {
+  if (metric == "wall")
+    return sample.wallSeconds;
+  return metric == "cpu" ? sample.cpuSeconds : sample.instructions;
+}
+
+void describeFailure(Row& row, const std::array<Place, 2>& places, const Matchup& matchup) {
+  const bool isWhole = places[Head].evidence->run().cases[places[Head].track.caseIndex].shards == 1;
+  for (const Side side : {Base, Head}) {
+    const Sample* sample = places[side].failure();
+    if (!sample || (side == Base && matchup.basis == Basis::Alone))
+      continue;
+    if (sample->status != Status::NoInput || row.failures.empty())
+      row.failures.push_back(
+          {matchup.parties[side].name(), sample->status, sample->shard, sample->failure});
+    if (sample->status == Status::Timeout) {
+      row.level[side] = valueOf(*sample, row.series->metric);
+      row.lowerBound[side] = !std::isnan(row.level[side]);
+    }
+    const Sample* partner = places[side].evidence->partnerOf(*sample);
+    if (matchup.basis == Basis::Paired && isWhole && partner && partner->status == Status::Ok)
+      row.level[1 - side] = valueOf(*partner, row.series->metric);
+  }
+  const Sample* head = places[Head].failure();
+  const bool isHeadsFault =
+      head && head->status != Status::NoInput && head->status != Status::Unreadable;
+  row.verdict = isHeadsFault && places[Base].works() ? Verdict::Regressed : Verdict::Failed;
+}
+
+std::string whyMissing(const Place& place) {
+  if (const Case* below = place.evidence->timeoutBelow(place.track))
+    return fmt::format("not run, because size {} timed out", below->size);
+  if (place.evidence->failed(place.track))
+    return "the subject that it was paired with failed";
+  return "the run stopped before every shard was measured";
+}
+
+bool isSameSeries(const Finding& left, const Finding& right) {
+  return left.series->phase == right.series->phase && left.series->metric == right.series->metric;
+}
+
+/// Two subjects that were not a pair, each given as the Head of a finding.
+Finding combine(const Finding& base, const Finding& head, Basis basis, Standard standard) {
+  Finding finding{.series = head.series ? head.series : base.series,
+                  .level = {base.level[Head], head.level[Head]},
+                  .floor = {base.floor[Head], head.floor[Head]},
+                  .samples = std::max(base.samples, head.samples),
+                  .exact = base.exact && head.exact};
+  if (base.series && head.series)
+    finding.samples = std::min(base.samples, head.samples);
+  // Wall time is judged only where waiting changed, so the side without it matches the baseline.
+  if (basis == Basis::Chained && finding.series->metric == "wall" &&
+      finding.series->precision == Precision::Averaged && !(base.series && head.series)) {
+    const Finding& waited = base.series ? base : head;
+    finding.level[base.series ? Head : Base] = waited.level[Base];
+    finding.logRatio = waited.logRatio;
+    if (base.series && finding.logRatio)
+      finding.logRatio->value *= -1;
+  } else if (basis == Basis::Chained && base.logRatio && head.logRatio) {
+    finding.logRatio = stats::difference(*head.logRatio, *base.logRatio);
+  } else if (base.logHead && head.logHead) {
+    const bool isCount =
+        finding.series->metric == "memory" || finding.series->metric == "instructions";
+    finding.logRatio = stats::difference(
+        *head.logHead, *base.logHead,
+        std::sqrt(2) * (isCount ? stats::tuning::countDrift : stats::tuning::timeDrift));
+  }
+  decide(finding, standard);
+  return finding;
+}
+
+std::vector<Finding> combineAll(const std::array<Place, 2>& places, Basis basis) {
+  std::vector<Finding> bases = places[Base].findings();
+  const Standard standard = standardOf(*places[Head].evidence, places[Head].track, Mode::Duet);
+  const auto isUnmeasured = [](const Finding& finding) { return std::isnan(finding.level[Head]); };
+  std::erase_if(bases, isUnmeasured);
+  std::vector<Finding> findings;
+  for (const Finding& head : places[Head].findings()) {
+    if (isUnmeasured(head))
+      continue;
+    const auto base =
+        std::ranges::find_if(bases, [&](const Finding& each) { return isSameSeries(each, head); });
+    findings.push_back(combine(base == bases.end() ? Finding() : *base, head, basis, standard));
+    if (base != bases.end())
+      bases.erase(base);
+  }
+  for (const Finding& base : bases)
+    findings.push_back(combine(base, {}, basis, standard));
+  return findings;
+}
+
+std::vector<Finding> findingsOf(const std::array<Place, 2>& places, Basis basis) {
+  if (basis == Basis::Paired)
+    return places[Head].findings();
+  if (basis != Basis::Alone)
+    return combineAll(places, basis);
+  std::vector<Finding> findings;
+  for (const Finding& own : places[Head].findings())
+    if (!std::isnan(own.level[Head]))
+      findings.push_back({.series = own.series,
+                          .level = {absent, own.level[Head]},
+                          .floor = {absent, own.floor[Head]},
+                          .samples = own.samples,
+                          .exact = own.exact,
+                          .verdict = Verdict::Unchanged});
+  return findings;
+}
+
+bool isSameWork(const Place& base, const Place& head) {
+  const auto identity = [](const Place& place) {
+    const Run& run = place.evidence->run();
+    const Workload& workload = run.workloadOf(place.track);
+    return std::tie(workload.input, workload.command, workload.cores, workload.metric,
+                    workload.cachegrind, run.cases[place.track.caseIndex].shards);
+  };
+  return identity(base) == identity(head) &&
+         base.evidence->inputHash(base.track) == head.evidence->inputHash(head.track);
+}
+
+} // namespace
+
+Matchup::Matchup(Party base, Party head) : parties{base, head} {
+  if (base.evidence != head.evidence)
+    basis = Basis::Unpaired;
+  else if (base.subject == head.subject)
+    basis = Basis::Alone;
+  else
+    basis = base.subject == 0 || head.subject == 0 ? Basis::Paired : Basis::Chained;
+}
+
+std::vector<Row> Matchup::rowsOf(CasePair cases, Step step) const {
+  const Side planner = cases[Head] ? Head : Base;
+  const Case& item = parties[planner].run().cases[*cases[planner]];
+  const Workload& workload = parties[planner].run().workloadOf(item);
+  Row row;
+  row.workload = workload.name;
+  row.size = item.size;
+  row.file = item.file;
+  row.threshold = workload.threshold;
+  const std::string unit = workload.metric == "instructions" ? "instructions" : "s";
+  row.series = intern({totalPhase(step), workload.metric, unit, false, Precision::Averaged});
+  const auto missing = [&](std::string why) {
+    row.verdict = Verdict::Missing;
+    row.note = std::move(why);
+    return std::vector{row};
+  };
+  if (!cases[Base] || !cases[Head])
+    return missing(fmt::format("only the run of {} has this case", parties[planner].name()));
+
+  const std::array places{placeOf(parties[Base], parties[Head], *cases[Base], step),
+                          placeOf(parties[Head], parties[Base], *cases[Head], step)};
+  if (places[Base].failure() || places[Head].failure()) {
+    describeFailure(row, places, *this);
+    return {row};
+  }
+  for (const Place& place : places)
+    if (place.evidence->rounds(place.track) == 0)
+      return missing(whyMissing(place));
+  if (basis == Basis::Unpaired && !isSameWork(places[Base], places[Head]))
+    return missing("the two runs gave it different inputs, commands or settings");
+
+  std::vector<Row> rows;
+  for (Finding& finding : findingsOf(places, basis)) {
+    rows.push_back(row);
+    static_cast<Finding&>(rows.back()) = std::move(finding);
+  }
+  if (std::ranges::none_of(rows, [](const Row& each) { return each.verdict.has_value(); }))
+    rows.push_back(missing("nothing that it reported could be judged").front());
+  return rows;
+}
+
+} // namespace irfarm::judge

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "harness/judge/comparison.h"
+
+namespace irfarm::judge {
+
+/// A case on each side, where that side's run planned it.
+using CasePair = std::array<std::optional<std::uint32_t>, 2>;
+
+/// Two subjects, and the way to compare them.
+struct Matchup {
+  std::array<Party, 2> parties;
+  Basis basis;
+
+  Matchup(Party base, Party head);
+
+  /// The rows of one step of one case: a single row if it failed or is missing.
+  std::vector<Row> rowsOf(CasePair cases, record::Step step) const;
+};
+
+} // namespace irfarm::judge

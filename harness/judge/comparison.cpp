@@ -1,0 +1,150 @@
+#include "harness/judge/comparison.h"
+
+#include "harness/judge/case_findings.h"
+#include "harness/judge/ladders.h"
+#include "harness/stats/tuning.h"
+#include "harness/support/error.h"
+#include "harness/support/text.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace irfarm::judge {
+
+using namespace record;
+using stats::Verdict;
+
+namespace {
+
+struct MatchedWorkload {
+  const Workload* workload;
+  std::optional<CasePair> startup;
+  std::vector<CasePair> cases;
+};
+
+/// Every case that either run planned, matched by workload, size and file.
+std::vector<MatchedWorkload> matchCases(const Matchup& matchup) {
+  std::vector<MatchedWorkload> workloads;
+  std::map<std::string, std::size_t> workloadPlaces;
+  std::map<std::tuple<std::size_t, std::uint64_t, std::string>, CasePair> cases;
+  for (const Side side : {Head, Base}) {
+    const Run& run = matchup.parties[side].run();
+    for (std::uint32_t index = 0; index < run.cases.size(); ++index) {
+      const Case& item = run.cases[index];
+      const auto [place, isNew] =
+          workloadPlaces.try_emplace(run.workloadOf(item).name, workloads.size());
+      if (isNew)
+        workloads.push_back({.workload = &run.workloadOf(item)});
+      std::optional<CasePair>& startup = workloads[place->second].startup;
+      if (item.startup && !startup)
+        startup = CasePair{};
+      (item.startup ? *startup : cases[{place->second, item.size, item.file}])[side] = index;
+    }
+  }
+  for (const auto& [key, pair] : cases)
+    workloads[std::get<0>(key)].cases.push_back(pair);
+  return workloads;
+}
+
+bool isBroken(const Row& row) { return !row.failures.empty() || row.verdict == Verdict::Missing; }
+
+void addWorkload(Comparison& comparison, const Matchup& matchup, const MatchedWorkload& matched) {
+  // What did not compile cannot run, and one row says so.
+  std::vector<bool> isOver(matched.cases.size());
+  for (const Step step : stepsOf(*matched.workload)) {
+    std::vector<std::vector<Row>> sizes;
+    for (std::size_t index = 0; index < matched.cases.size(); ++index) {
+      if (isOver[index])
+        continue;
+      sizes.push_back(matchup.rowsOf(matched.cases[index], step));
+      isOver[index] = std::ranges::any_of(sizes.back(), isBroken);
+    }
+    if (matched.startup)
+      std::ranges::move(scalingOf(matchup.rowsOf(*matched.startup, step), sizes, *matched.workload,
+                                  step, matchup.basis),
+                        std::back_inserter(comparison.scaling));
+    for (std::vector<Row>& rows : sizes)
+      for (Row& row : rows)
+        (row.verdict ? comparison.rows : comparison.unjudged).push_back(std::move(row));
+  }
+}
+
+void requireLikeMachines(const Party& base, const Party& head) {
+  const auto describe = [](const Party& party) {
+    std::map<std::uint64_t, std::string> types;
+    for (const Machine& machine : party.run().machines)
+      types[machine.key] = fmt::format("{} with {}", machine.cpu, countOf(machine.cores, "core"));
+    std::vector<std::string> names;
+    names.reserve(types.size());
+    for (const auto& [key, name] : types)
+      names.push_back(fmt::format("{} [{:016x}]", name, key));
+    return names;
+  };
+  const std::vector<std::string> baseTypes = describe(base);
+  const std::vector<std::string> headTypes = describe(head);
+  if (baseTypes != headTypes || baseTypes.size() > 1)
+    throw InputError(fmt::format(
+        "{} and {} never ran as a pair, nor on one type of machine: {} against {}. Measure both in "
+        "one run",
+        base.name(), head.name(), fmt::join(baseTypes, ", "), fmt::join(headTypes, ", ")));
+}
+
+void addNotes(Comparison& comparison, const Party& head) {
+  std::vector<std::string>& notes = comparison.notes;
+  if (comparison.stoppedEarly)
+    notes.emplace_back("The run stopped early; `irfarm run --resume` continues it.");
+  if (comparison.basis == Basis::Chained)
+    notes.push_back(fmt::format("These two never ran as a pair. Each was paired with {}, and the "
+                                "ratios are chained, which widens the intervals.",
+                                head.run().subjects.front().name));
+  if (comparison.basis == Basis::Unpaired)
+    notes.emplace_back("These two never ran as a pair. They are compared unpaired, allowing for "
+                       "drift between runs, so only a large change in time can be seen.");
+  for (const Workload& workload : head.run().workloads)
+    if (workload.cachegrind)
+      notes.push_back(fmt::format("{}: instructions were counted by cachegrind, as hardware "
+                                  "counters were unavailable.",
+                                  workload.name));
+  std::set<std::string> brief;
+  for (const Row& row : comparison.rows)
+    if (row.mode == Mode::Duet && row.series->metric == "cpu" &&
+        row.series->phase.ends_with("total") &&
+        std::ranges::max(row.level) < stats::tuning::shortDuetSeconds)
+      brief.insert(row.workload);
+  if (!brief.empty())
+    notes.push_back(fmt::format("{}: a case takes under {}, where a duet gains little. A larger "
+                                "size gives a surer verdict.",
+                                fmt::join(brief, ", "),
+                                formatSeconds(stats::tuning::shortDuetSeconds)));
+}
+
+} // namespace
+
+Verdict Comparison::verdict() const {
+  Verdict worst = Verdict::Unchanged;
+  for (const Row& row : rows)
+    worst = std::min(worst, *row.verdict);
+  for (const ScalingRow& row : scaling)
+    worst = std::min(worst, row.verdict);
+  return worst;
+}
+
+bool Comparison::incomplete() const { return stoppedEarly || std::ranges::any_of(rows, isBroken); }
+
+Comparison compare(Party base, Party head) {
+  const Matchup matchup(base, head);
+  if (matchup.basis == Basis::Unpaired)
+    requireLikeMachines(base, head);
+  Comparison comparison{.base = base.name(),
+                        .head = head.name(),
+                        .suite = head.run().header.suite,
+                        .runs = {base.run().header.id, head.run().header.id},
+                        .basis = matchup.basis,
+                        .stoppedEarly = !base.run().header.complete || !head.run().header.complete};
+  for (const MatchedWorkload& workload : matchCases(matchup))
+    addWorkload(comparison, matchup, workload);
+  addNotes(comparison, head);
+  return comparison;
+}
+
+} // namespace irfarm::judge

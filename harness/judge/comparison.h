@@ -1,0 +1,70 @@
+#pragma once
+
+#include "harness/judge/finding.h"
+#include "harness/stats/scaling.h"
+
+namespace irfarm::judge {
+
+/// A subject, in the run that measured it.
+struct Party {
+  const Evidence* evidence = nullptr;
+  std::uint32_t subject = 0;
+
+  const record::Run& run() const { return evidence->run(); }
+  const std::string& name() const { return run().subjects[subject].name; }
+};
+
+/// How the two subjects were measured.
+enum class Basis {
+  Paired,   ///< Against each other.
+  Chained,  ///< Each against a third, in one run.
+  Unpaired, ///< In different runs.
+  Alone,    ///< There is one subject.
+};
+
+struct SubjectFailure {
+  std::string subject;
+  record::Status status;
+  std::uint32_t shard;
+  record::Failure detail;
+};
+
+/// One series of one case.
+struct Row : Finding {
+  std::string workload;
+  std::uint64_t size = 0; ///< 0 for a file.
+  std::string file;
+  double threshold = 0;
+  std::array<bool, 2> lowerBound{}; ///< That side timed out at its `level`.
+  std::vector<SubjectFailure> failures;
+};
+
+/// One series of one workload, across its sizes.
+struct ScalingRow : stats::Scaling {
+  std::string workload;
+  const record::Series* series = nullptr;
+  std::string note;
+};
+
+/// The one list of verdicts that summaries, tables and the exit status all come from.
+struct Comparison {
+  std::string base;
+  std::string head;
+  std::string suite;
+  std::array<std::string, 2> runs; ///< The id of each side's run.
+  Basis basis = Basis::Paired;
+  bool stoppedEarly = false;
+  std::vector<Row> rows;     ///< Each has a verdict.
+  std::vector<Row> unjudged; ///< None has.
+  std::vector<ScalingRow> scaling;
+  std::vector<std::string> notes;
+
+  stats::Verdict verdict() const;
+  /// Whether a case failed on either side or is missing, or the run stopped early.
+  bool incomplete() const;
+};
+
+/// Throws InputError if the two ran apart on unlike machines.
+Comparison compare(Party base, Party head);
+
+} // namespace irfarm::judge

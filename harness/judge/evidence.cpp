@@ -1,0 +1,177 @@
+#include "harness/judge/evidence.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+namespace irfarm::judge {
+
+using namespace record;
+
+namespace {
+
+Side sideOf(const Sample& sample) { return sample.subject == sample.head ? Head : Base; }
+
+using Total = std::pair<const Series*, double Sample::*>;
+
+std::array<Total, 5> totalsOf(const Workload& workload, Step step) {
+  const auto series = [&](const char* metric, const char* unit, Precision precision) {
+    return intern({totalPhase(step), metric, unit, false, precision});
+  };
+  const Precision counted = workload.cachegrind ? Precision::Exact : Precision::Averaged;
+  return {{{series("cpu", "s", Precision::Averaged), &Sample::cpuSeconds},
+           {series("wall", "s", Precision::Averaged), &Sample::wallSeconds},
+           {series("blocked", "s", Precision::Averaged), &Sample::blockedSeconds},
+           {series("instructions", "instructions", counted), &Sample::instructions},
+           {series("memory", "B", Precision::Averaged), &Sample::peakRssBytes}}};
+}
+
+/// Gathers readings into one Observations for each series.
+class Collector {
+public:
+  explicit Collector(std::uint64_t machine) : machine(machine) {}
+
+  void add(const Sample& sample, std::size_t round, const Series* series, double value) {
+    if (std::isnan(value))
+      return;
+    const auto [place, isNew] = places.try_emplace(series, all.size());
+    if (isNew)
+      all.push_back({.series = series});
+    if (sample.mode == Mode::Duet && series->metric == "wall")
+      return;
+    Observations& observations = all[place->second];
+    auto& rounds = observations.rounds[static_cast<std::size_t>(sample.mode)];
+    rounds.resize(round + 1, {absent, absent});
+    double& total = rounds[round][sideOf(sample)];
+    total =
+        std::isnan(total) || series->metric == "memory" ? std::fmax(total, value) : total + value;
+    if (sample.machineKey == machine)
+      observations.floor[sideOf(sample)] = std::fmin(observations.floor[sideOf(sample)], value);
+  }
+
+  std::vector<Observations> take() { return std::move(all); }
+
+private:
+  std::uint64_t machine;
+  std::vector<Observations> all;
+  std::unordered_map<const Series*, std::size_t> places;
+};
+
+} // namespace
+
+std::string totalPhase(Step step) { return step == Step::Run ? "run-total" : "total"; }
+
+void Evidence::update() {
+  for (; indexed < source.samples.size(); ++indexed) {
+    const Sample& sample = source.samples[indexed];
+    const auto [place, isNew] = tracks.try_emplace(sample.track());
+    TrackIndex& track = place->second;
+    const auto mode = static_cast<std::size_t>(sample.mode);
+    Round& round = track.byMode[mode][sample.round];
+    std::optional<std::size_t>& slot = round.shards[sample.shard][sideOf(sample)];
+    if (slot)
+      continue;
+    slot = indexed;
+    ++samplesByMachine[sample.machineKey];
+    if (track.shardsSeen.insert(sample.shard).second)
+      track.inputHash += sample.inputHash;
+    if (sample.status == Status::Ok) {
+      ++round.succeeded;
+      track.completeRounds[mode] += isComplete(sample.track(), round);
+    } else if (!track.failures[sideOf(sample)]) {
+      track.failures[sideOf(sample)] = indexed;
+    }
+
+    if (source.cases[sample.caseIndex].startup)
+      continue;
+    std::size_t& series = seriesByHead[sample.head];
+    series += isNew ? 2 : 0; // The total's time and memory.
+    for (const Reading& reading : sample.readings)
+      if (reading.series->precision != Precision::Exact)
+        series += track.noisyPhases.insert(reading.series->phase).second;
+  }
+}
+
+const Evidence::TrackIndex& Evidence::indexOf(Track track) const {
+  static const TrackIndex empty;
+  const auto found = tracks.find(track);
+  return found == tracks.end() ? empty : found->second;
+}
+
+bool Evidence::isComplete(Track track, const Round& round) const {
+  return round.succeeded == source.cases[track.caseIndex].shards * (track.head == 0 ? 1U : 2U);
+}
+
+bool Evidence::has(Track track, Mode mode, std::uint32_t round, std::uint32_t shard) const {
+  const auto& rounds = indexOf(track).byMode[static_cast<std::size_t>(mode)];
+  const auto found = rounds.find(round);
+  return found != rounds.end() && found->second.shards.contains(shard);
+}
+
+std::uint32_t Evidence::rounds(Track track, Mode mode) const {
+  return indexOf(track).completeRounds[static_cast<std::size_t>(mode)];
+}
+
+std::uint32_t Evidence::rounds(Track track) const {
+  return rounds(track, Mode::Duet) + rounds(track, Mode::Interleaved);
+}
+
+const Sample* Evidence::failure(Track track, Side side) const {
+  const auto& index = indexOf(track).failures[side];
+  return index ? &source.samples[*index] : nullptr;
+}
+
+const Sample* Evidence::partnerOf(const Sample& sample) const {
+  const auto& rounds = indexOf(sample.track()).byMode[static_cast<std::size_t>(sample.mode)];
+  const auto& index = rounds.at(sample.round).shards.at(sample.shard)[1 - sideOf(sample)];
+  return index ? &source.samples[*index] : nullptr;
+}
+
+const Case* Evidence::timeoutBelow(Track track) const {
+  const Case& own = source.cases[track.caseIndex];
+  if (own.size == 0)
+    return nullptr;
+  while (track.caseIndex > 0 && source.cases[--track.caseIndex].workload == own.workload)
+    for (const Side side : {Base, Head})
+      if (const Sample* sample = failure(track, side);
+          sample && sample->status == Status::Timeout && !source.cases[track.caseIndex].startup)
+        return &source.cases[track.caseIndex];
+  return nullptr;
+}
+
+std::vector<Observations> Evidence::observe(Track track) const {
+  const std::array<Total, 5> totals = totalsOf(source.workloadOf(track), track.step);
+  Collector collector(commonestMachine());
+  const auto collect = [&](const Sample& sample, std::size_t round) {
+    for (const auto& [series, member] : totals)
+      collector.add(sample, round, series, sample.*member);
+    for (const Reading& reading : sample.readings)
+      collector.add(sample, round, reading.series, reading.value);
+  };
+  for (const auto& rounds : indexOf(track).byMode) {
+    std::size_t position = 0;
+    for (const auto& [number, round] : rounds) {
+      if (!isComplete(track, round))
+        continue;
+      for (const auto& [shard, pair] : round.shards)
+        for (const auto& index : pair)
+          if (index)
+            collect(source.samples[*index], position);
+      ++position;
+    }
+  }
+  return collector.take();
+}
+
+std::size_t Evidence::seriesCount(std::uint32_t head) const {
+  const auto found = seriesByHead.find(head);
+  return found == seriesByHead.end() ? 0 : found->second;
+}
+
+std::uint64_t Evidence::commonestMachine() const {
+  const auto most =
+      std::ranges::max_element(samplesByMachine, {}, [](const auto& each) { return each.second; });
+  return most == samplesByMachine.end() ? 0 : most->first;
+}
+
+} // namespace irfarm::judge

@@ -1,0 +1,93 @@
+#pragma once
+
+#include "harness/record/record.h"
+
+#include <array>
+#include <map>
+#include <optional>
+#include <set>
+
+namespace irfarm::judge {
+
+enum Side : std::size_t { Base, Head };
+
+/// One series of one track, summed over shards. Memory takes their maximum.
+struct Observations {
+  const record::Series* series = nullptr;
+  /// For each mode, the value on each side in each complete round; absent where it had none.
+  /// Wall times from duets are left out.
+  std::array<std::vector<std::array<double, 2>>, 2> rounds;
+  /// Each side's least value for one shard on the run's commonest type of machine. Of all summaries
+  /// it drifts least over time, so sizes, which never run as a pair, are compared by it.
+  std::array<double, 2> floor{record::absent, record::absent};
+
+  const std::vector<std::array<double, 2>>& in(record::Mode mode) const {
+    return rounds[static_cast<std::size_t>(mode)];
+  }
+};
+
+/// "total", or "run-total" for the bundled runtime's process.
+std::string totalPhase(record::Step step);
+
+/// A run's samples, indexed by track. It refers to the run, and follows it through `update`.
+class Evidence {
+public:
+  explicit Evidence(const record::Run& run) : source(run) { update(); }
+
+  /// Takes in the samples appended since the last call.
+  void update();
+
+  const record::Run& run() const { return source; }
+
+  bool has(record::Track track, record::Mode mode, std::uint32_t round, std::uint32_t shard) const;
+  /// The rounds in which every shard has a pair that succeeded.
+  std::uint32_t rounds(record::Track track, record::Mode mode) const;
+  std::uint32_t rounds(record::Track track) const;
+
+  /// That side's first sample that did not succeed.
+  const record::Sample* failure(record::Track track, Side side) const;
+  bool failed(record::Track track) const { return failure(track, Base) || failure(track, Head); }
+  /// The other sample of the pair that `sample`, an element of the run, belongs to.
+  const record::Sample* partnerOf(const record::Sample& sample) const;
+  /// A smaller size that timed out, which ends the ladder below `track`.
+  const record::Case* timeoutBelow(record::Track track) const;
+
+  /// Stands for the inputs of all the track's shards.
+  std::uint64_t inputHash(record::Track track) const { return indexOf(track).inputHash; }
+
+  /// Totals first, then what the subject reported, in its order. A lone subject is Head.
+  std::vector<Observations> observe(record::Track track) const;
+
+  /// How many noisy series the comparison of `head` with the baseline holds.
+  std::size_t seriesCount(std::uint32_t head) const;
+
+  /// The type of machine that took most samples.
+  std::uint64_t commonestMachine() const;
+
+private:
+  /// Indices into the run's samples.
+  using Pair = std::array<std::optional<std::size_t>, 2>;
+  struct Round {
+    std::map<std::uint32_t, Pair> shards;
+    std::uint32_t succeeded = 0; ///< Samples.
+  };
+  struct TrackIndex {
+    std::array<std::map<std::uint32_t, Round>, 2> byMode;
+    std::array<std::uint32_t, 2> completeRounds{};
+    Pair failures;
+    std::set<std::uint32_t> shardsSeen;
+    std::uint64_t inputHash = 0;
+    std::set<std::string_view> noisyPhases;
+  };
+
+  const TrackIndex& indexOf(record::Track track) const;
+  bool isComplete(record::Track track, const Round& round) const;
+
+  const record::Run& source;
+  std::size_t indexed = 0;
+  std::map<record::Track, TrackIndex> tracks;
+  std::map<std::uint32_t, std::size_t> seriesByHead;
+  std::map<std::uint64_t, std::size_t> samplesByMachine;
+};
+
+} // namespace irfarm::judge

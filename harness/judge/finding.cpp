@@ -1,0 +1,101 @@
+#include "harness/judge/finding.h"
+
+#include "harness/stats/tuning.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace irfarm::judge {
+
+using record::Precision;
+using stats::Verdict;
+namespace tuning = stats::tuning;
+
+namespace {
+
+/// A timer may read zero, or below it for a remainder; a logarithm needs more.
+double logOf(const record::Series& series, double value) {
+  return std::log(series.precision == Precision::Timer
+                      ? std::max(value, tuning::timerResolutionSeconds)
+                      : value);
+}
+
+double thresholdFor(const Finding& finding, double threshold) {
+  if (finding.series->metric != "memory")
+    return threshold;
+  return std::max(threshold, tuning::smallestMemoryChangeBytes / std::ranges::min(finding.level));
+}
+
+/// Whether every round gave one value, to well within what matters.
+bool isSteady(const std::vector<double>& values, double threshold) {
+  const auto [least, most] = std::ranges::minmax(values);
+  return most - least <= 0.1 * threshold * std::abs(most);
+}
+
+} // namespace
+
+Finding findIn(const Observations& observations, std::span<const std::array<double, 2>> rounds,
+               Standard standard) {
+  const record::Series& series = *observations.series;
+  std::array<std::vector<double>, 2> values;
+  std::vector<double> logHeads;
+  std::vector<double> logRatios;
+  bool hasLogarithms = true;
+  for (const auto& round : rounds) {
+    for (const Side side : {Base, Head})
+      if (!std::isnan(round[side])) {
+        values[side].push_back(round[side]);
+        hasLogarithms &= round[side] > 0 || series.precision == Precision::Timer;
+      }
+    if (!std::isnan(round[Head]))
+      logHeads.push_back(logOf(series, round[Head]));
+    if (!std::isnan(round[Base]) && !std::isnan(round[Head]))
+      logRatios.push_back(logHeads.back() - logOf(series, round[Base]));
+  }
+
+  Finding finding{.series = &series, .floor = observations.floor};
+  finding.samples = static_cast<std::uint32_t>(
+      logRatios.empty() ? std::max(values[Base].size(), values[Head].size()) : logRatios.size());
+  // A claim to be exact is believed only while the rounds agree.
+  finding.exact = series.precision == Precision::Exact || !hasLogarithms;
+  for (const Side side : {Base, Head})
+    if (!values[side].empty()) {
+      finding.exact &= isSteady(values[side], standard.threshold);
+      finding.level[side] = stats::trimmedMean(values[side]).value;
+    }
+  if (hasLogarithms && !logHeads.empty())
+    finding.logHead = stats::trimmedMean(logHeads);
+  if (hasLogarithms && !logRatios.empty())
+    finding.logRatio = stats::trimmedMean(logRatios);
+  decide(finding, standard);
+  return finding;
+}
+
+void decide(Finding& finding, Standard standard) {
+  const auto [base, head] = finding.level;
+  const record::Series& series = *finding.series;
+  if (std::isnan(base) || std::isnan(head)) {
+    finding.note = "reported on one side only";
+  } else if (finding.exact) {
+    const double worse = series.higherIsBetter ? -1 : 1;
+    finding.verdict = stats::judgeExact(worse * base, worse * head, standard.threshold);
+    finding.logRatio =
+        base > 0 && head > 0 ? std::optional(stats::known(std::log(head / base))) : std::nullopt;
+  } else if (series.precision == Precision::Timer &&
+             std::max(base, head) < tuning::shortestPhaseSeconds) {
+    finding.note = "too short for its timer";
+  } else if (!finding.logRatio) {
+    finding.note = "its values vary and give no ratio";
+  } else {
+    finding.verdict = verdictAt(finding, standard);
+  }
+}
+
+Verdict verdictAt(const Finding& finding, Standard standard) {
+  stats::Estimate worsening = *finding.logRatio;
+  if (finding.series->higherIsBetter)
+    worsening.value = -worsening.value;
+  return stats::judgeRatio(worsening, thresholdFor(finding, standard.threshold), standard.level);
+}
+
+} // namespace irfarm::judge

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "harness/judge/evidence.h"
+#include "harness/stats/rule.h"
+
+#include <span>
+
+namespace irfarm::judge {
+
+/// What one series of one case shows.
+struct Finding {
+  const record::Series* series = nullptr;
+  std::array<double, 2> level{record::absent, record::absent}; ///< Each side's typical value.
+  std::array<double, 2> floor{record::absent, record::absent}; ///< See Observations.
+  std::optional<stats::Estimate> logRatio;                     ///< Of HEAD over BASE.
+  std::optional<stats::Estimate> logHead;
+  std::uint32_t samples = 0; ///< The rounds that it rests on.
+  std::optional<record::Mode> mode;
+  bool exact = false;
+  std::optional<stats::Verdict> verdict; ///< Absent when it is shown but not judged.
+  std::string note;
+};
+
+/// How sure a change must be, and how large.
+struct Standard {
+  double threshold = 0;
+  double level = 0;
+};
+
+/// Summarises and judges the rounds of one series.
+Finding findIn(const Observations& observations, std::span<const std::array<double, 2>> rounds,
+               Standard standard);
+
+/// The verdict on a finding's levels and ratio. Where there can be none, the note says why.
+void decide(Finding& finding, Standard standard);
+
+/// The verdict that the finding's ratio earns, whichever direction is better.
+stats::Verdict verdictAt(const Finding& finding, Standard standard);
+
+} // namespace irfarm::judge

@@ -1,0 +1,6 @@
+irfarm_library(counters SOURCES counters.cpp PUBLIC irfarm_support)
+
+irfarm_tool(irfarm-launcher SOURCES execution.cpp main.cpp process_tree.cpp LINK irfarm_counters)
+
+irfarm_library(launcher SOURCES launcher.cpp PUBLIC irfarm_counters)
+irfarm_test(launcher SOURCES launcher_test.cpp LINK irfarm_launcher TOOLS irfarm-launcher)

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "harness/launcher/protocol.h"
+#include "harness/support/files.h"
+
+#include <stdexcept>
+#include <vector>
+
+namespace irfarm::launcher {
+
+struct Launch {
+  fs::path program;
+  std::vector<std::string> arguments;
+  std::vector<std::string> environment; ///< As NAME=VALUE.
+  fs::path folder;
+  fs::path outputFile = "/dev/null";
+  std::vector<std::uint32_t> cores;
+  Limits limits;
+};
+
+/// The execution in flight was given up, through no fault of its subject.
+class Interrupted : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+/// One irfarm-launcher process, which runs one subject at a time. When this object or its process
+/// ends, even by `kill -9`, the launcher kills the subject and removes `scratch`.
+class Launcher {
+public:
+  /// Call before MPI_Init.
+  Launcher(const fs::path& launcherProgram, const fs::path& scratch);
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
+  ~Launcher();
+
+  void start(const Launch& launch);
+  /// Throws Interrupted if the launcher died, or `cancelFd` became readable.
+  Outcome wait(int cancelFd = -1);
+
+  /// The last execution's standard error, or its last `maxBytes`.
+  std::string errorText(std::size_t maxBytes) const;
+
+private:
+  Descriptor socket;
+  Descriptor errorLog;
+  pid_t pid = 0;
+};
+
+/// The irfarm-launcher beside this program.
+inline fs::path installedLauncher() { return ownExecutable().replace_filename("irfarm-launcher"); }
+
+/// What went wrong, as "crashed with SIGSEGV", for an outcome that did not succeed.
+std::string describe(const Outcome& outcome, const Limits& limits);
+
+} // namespace irfarm::launcher

@@ -1,0 +1,89 @@
+#pragma once
+
+// What the harness and irfarm-launcher say to each other. Both come from one build and run on one
+// machine, so the structures travel as their bytes.
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <sched.h>
+#include <sys/socket.h>
+
+namespace irfarm::launcher {
+
+/// The launcher's standard input is the socket, and this descriptor takes subjects' standard error.
+inline constexpr int errorLogFd = 3;
+
+inline constexpr std::uint64_t maxErrorBytes = 256 << 20;
+inline constexpr std::size_t maxProcesses = 1024;
+/// How long processes that outlive the subject may sit idle before they count as left behind.
+inline constexpr double idleOrphanSeconds = 2;
+
+struct Limits {
+  double seconds = 0;
+  std::uint64_t residentBytes = 0; ///< Summed over the process tree.
+  bool sharesCore = false;         ///< So waiting for the core does not count against `seconds`.
+};
+
+/// Followed by `textBytes` of NUL-terminated strings: the program, the working folder, the file for
+/// standard output, `argumentCount` arguments, and the environment.
+struct Request {
+  Limits limits;
+  cpu_set_t cores;
+  std::uint64_t argumentCount = 0;
+  std::uint64_t textBytes = 0;
+};
+
+enum class Ending {
+  Exited,
+  Signalled,
+  Timeout,
+  OutOfMemory,
+  Flooded,
+  ForkedTooMany,
+  LeftProcesses
+};
+
+/// Covers the whole process tree, orphans included. What was not measured is NaN.
+struct Outcome {
+  static constexpr double absent = std::numeric_limits<double>::quiet_NaN();
+
+  Ending ending = Ending::Exited;
+  int code = 0; ///< The exit status or the signal.
+  double cpuSeconds = 0;
+  double wallSeconds = 0;
+  double blockedSeconds = absent;
+  double peakRssBytes = 0; ///< Of the largest process.
+  double instructions = absent;
+  double cycles = absent;
+
+  bool succeeded() const { return ending == Ending::Exited && code == 0; }
+};
+
+// These two return false when the other end is gone.
+
+inline bool sendBytes(int socket, const void* bytes, std::size_t size) {
+  for (std::size_t done = 0; done < size;) {
+    const ssize_t count =
+        ::send(socket, static_cast<const char*>(bytes) + done, size - done, MSG_NOSIGNAL);
+    if (count >= 0)
+      done += count;
+    else if (errno != EINTR)
+      return false;
+  }
+  return true;
+}
+
+inline bool receiveBytes(int socket, void* bytes, std::size_t size) {
+  for (std::size_t done = 0; done < size;) {
+    const ssize_t count = ::recv(socket, static_cast<char*>(bytes) + done, size - done, 0);
+    if (count > 0)
+      done += count;
+    else if (count == 0 || errno != EINTR)
+      return false;
+  }
+  return true;
+}
+
+} // namespace irfarm::launcher

@@ -1,0 +1,88 @@
+#include "harness/measure/reproduce.h"
+
+#include "harness/support/files.h"
+#include "harness/support/text.h"
+
+#include <fmt/format.h>
+
+namespace irfarm::measure {
+namespace {
+
+/// A chain of shell commands, in which the scratch folders become "$d".
+class Script {
+public:
+  explicit Script(std::array<std::string, 2> folders) : folders(std::move(folders)) {}
+
+  void add(const plan::Invocation& invocation, const fs::path& outputFile = {}) {
+    if (invocation.folder != workingFolder)
+      text += " && cd " + quote(workingFolder = invocation.folder);
+    text += invocation.env.empty() ? " &&" : " && env";
+    for (const auto& [name, value] : invocation.env)
+      text += " " + quote(fmt::format("{}={}", name, value));
+    for (const std::string& word : invocation.argv)
+      text += " " + quote(word);
+    if (!outputFile.empty())
+      text += " > " + quote(outputFile);
+  }
+
+  std::string text = "d=$(mktemp -d)";
+
+private:
+  std::string quote(const std::string& word) const {
+    const auto piece = [&](const std::string& part) { return part.empty() ? part : quote(part); };
+    for (const std::string& folder : folders)
+      if (const std::size_t at = word.find(folder); at != std::string::npos)
+        return piece(word.substr(0, at)) + "\"$d\"" + piece(word.substr(at + folder.size()));
+    return shellQuote(word);
+  }
+
+  std::array<std::string, 2> folders;
+  fs::path workingFolder;
+};
+
+suite::Command generateLine(const generate::Request& request, const fs::path& output) {
+  suite::Command command{ownExecutable(),
+                         "generate",
+                         request.family,
+                         "--size",
+                         std::to_string(request.size),
+                         "--seed",
+                         std::to_string(request.seed),
+                         "-o",
+                         output};
+  if (request.shards > 1)
+    command.insert(command.end(), {"--shard", fmt::format("{}/{}", request.shard, request.shards)});
+  for (const auto& [key, value] : request.params)
+    command.insert(command.end(), {"--param", fmt::format("{}={}", key, value)});
+  return command;
+}
+
+} // namespace
+
+std::string reproduceCommand(const plan::Plan& plan, const plan::Job& job, record::Step step,
+                             const fs::path& inputFolder) {
+  const suite::Workload& workload = plan.workloadOf(job.caseIndex);
+  Script script({inputFolder, job.folder});
+  if (!workload.generator.empty()) {
+    suite::Command command =
+        generateLine(plan::generateRequest(plan, job.caseIndex, job.shard), job.input);
+    if (step == record::Step::Run)
+      command.insert(command.end(), {"--reference", inputFolder});
+    script.add({command, plan.suite.folder});
+  } else if (!workload.generate.empty()) {
+    script.add(plan::generateCommand(plan, job.caseIndex, job.shard), job.input);
+  }
+  if (step == record::Step::Run) {
+    plan::Job fresh = job;
+    fresh.module = job.output();
+    script.add(plan::measuredCommand(plan, fresh, record::Step::Compile));
+    script.add(plan::measuredCommand(plan, fresh, step));
+    return validUtf8(script.text);
+  }
+  script.add(plan::measuredCommand(plan, job, step));
+  if (!workload.check.empty())
+    script.add(plan::checkCommand(plan, job));
+  return validUtf8(script.text);
+}
+
+} // namespace irfarm::measure

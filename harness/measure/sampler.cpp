@@ -1,0 +1,244 @@
+#include "harness/measure/sampler.h"
+
+#include "harness/measure/node.h"
+#include "harness/measure/readings.h"
+#include "harness/measure/reproduce.h"
+#include "harness/support/random.h"
+
+#include <algorithm>
+#include <chrono>
+#include <fmt/format.h>
+
+namespace irfarm::measure {
+
+using namespace record;
+
+namespace {
+
+/// One subject in one lane.
+struct Seat {
+  Workbench::Lane* lane;
+  plan::Job job;
+  launcher::Launch launch;
+};
+
+/// One task's rounds, on an input that is ready.
+class Sitting {
+public:
+  Sitting(const plan::Plan& plan, Workbench& bench, const Task& task, Input& input)
+      : plan(plan), bench(bench), task(task), input(input),
+        workload(plan.workloadOf(task.track.caseIndex)), step(task.track.step) {
+    orders[0] = seat(task.track.head == 0 ? std::vector{0U} : std::vector{0U, task.track.head});
+    orders[1] = task.track.head == 0 ? orders[0] : seat({task.track.head, 0U});
+  }
+
+  /// Does what precedes sampling. If a subject cannot be measured, returns the sample that says so.
+  std::optional<Sample> prepare() {
+    for (const Seat& each : orders[0]) {
+      const std::optional<Setback> setback = input.setback ? input.setback : ensureModule(each);
+      if (setback) {
+        Sample sample = blankSample(each, task.firstRound);
+        fail(sample, each, *setback);
+        return sample;
+      }
+      // A failure here will show again in the sample.
+      if (input.warmedUp.emplace(step, each.job.subject).second)
+        for (std::uint32_t done = 0; done < workload.warmup; ++done) {
+          const bool failed = bench.runUntimed(*each.lane, each.launch).has_value();
+          each.lane->clear();
+          if (failed)
+            break;
+        }
+    }
+    return std::nullopt;
+  }
+
+  std::vector<Sample> samplePair(std::uint32_t round) {
+    const std::vector<Seat>& seats = orders[headStartsFirst(task, round, workload.seed)];
+    std::vector<Sample> samples;
+    std::vector<launcher::Outcome> outcomes;
+    for (const Seat& each : seats) {
+      samples.push_back(blankSample(each, round));
+      each.lane->launcher.start(each.launch);
+      if (task.mode == Mode::Interleaved)
+        outcomes.push_back(bench.wait(*each.lane));
+    }
+    while (outcomes.size() < seats.size())
+      outcomes.push_back(bench.wait(*seats[outcomes.size()].lane));
+
+    for (std::size_t index = 0; index < seats.size(); ++index) {
+      if (const auto setback = examine(seats[index], outcomes[index], samples[index]))
+        fail(samples[index], seats[index], *setback);
+      else if (step == Step::Compile && plan.run.workloadOf(task.track).executes)
+        keepModule(seats[index]);
+    }
+    const bool failed =
+        std::ranges::any_of(samples, [](const Sample& each) { return each.status != Status::Ok; });
+    const bool wasFull = failed && bench.isFull();
+    for (const Seat& each : seats)
+      each.lane->clear();
+    if (wasFull)
+      throwDiskFull();
+    std::ranges::sort(samples, {}, &Sample::subject);
+    return samples;
+  }
+
+  [[noreturn]] void throwDiskFull() const {
+    throw std::system_error(ENOSPC, std::generic_category(),
+                            "cannot write in " + bench.scratch().parent_path().string());
+  }
+
+private:
+  std::vector<Seat> seat(const std::vector<std::uint32_t>& subjects) const {
+    std::vector<Seat> seats;
+    for (const std::uint32_t subject : subjects) {
+      Workbench::Lane& lane = bench.lane(seats.size());
+      const plan::Job job{task.track.caseIndex,
+                          task.shard,
+                          subject,
+                          input.path,
+                          lane.folder,
+                          input.module(subject),
+                          input.reference.value_or(generate::Reference())};
+      plan::Invocation invocation = plan::measuredCommand(plan, job, step);
+      if (task.cachegrind)
+        wrapInCachegrind(invocation, lane.folder);
+      launcher::Launch launch = bench.prepare(invocation, task, workload.measure);
+      launch.limits.sharesCore = task.mode == Mode::Duet;
+      launch.limits.seconds *= task.cachegrind ? cachegrindSlowdown : 1;
+      if (reportsOnOutput(workload))
+        launch.outputFile = job.metrics();
+      seats.push_back({&lane, job, std::move(launch)});
+    }
+    if (seats.size() == 2)
+      padAlike(seats[0].launch.environment, seats[1].launch.environment);
+    return seats;
+  }
+
+  Sample blankSample(const Seat& seat, std::uint32_t round) const {
+    return {.task = task.id,
+            .caseIndex = task.track.caseIndex,
+            .step = step,
+            .head = task.track.head,
+            .mode = task.mode,
+            .round = round,
+            .shard = task.shard,
+            .inputHash = input.hash,
+            .cores = fmt::format("{}", fmt::join(task.cores, ",")),
+            .subject = seat.job.subject,
+            .started = secondsSince1970()};
+  }
+
+  void fail(Sample& sample, const Seat& seat, const Setback& setback) const {
+    sample.status = setback.status;
+    sample.failure = setback.failure;
+    sample.failure.reproduce = reproduceCommand(plan, seat.job, step, input.folder.path());
+  }
+
+  std::optional<Setback> runUntimed(const Seat& seat, const plan::Invocation& invocation) const {
+    return bench.runUntimed(*seat.lane, bench.prepare(invocation, task, workload.measure));
+  }
+
+  void keepModule(const Seat& seat) const {
+    // If there is none, running it will say so.
+    std::error_code ignored;
+    fs::rename(seat.job.output(), seat.job.module, ignored);
+  }
+
+  std::optional<Setback> ensureModule(const Seat& seat) const {
+    if (step != Step::Run || fs::exists(seat.job.module))
+      return std::nullopt;
+    auto setback = runUntimed(seat, plan::measuredCommand(plan, seat.job, Step::Compile));
+    if (setback)
+      setback->failure.message.insert(0, "did not compile it: the compiler ");
+    else
+      keepModule(seat);
+    seat.lane->clear();
+    return setback;
+  }
+
+  /// Fills in `sample`, and checks what the execution left.
+  std::optional<Setback> examine(const Seat& seat, const launcher::Outcome& outcome,
+                                 Sample& sample) const {
+    if (!task.cachegrind) {
+      sample.cpuSeconds = outcome.cpuSeconds;
+      sample.wallSeconds = outcome.wallSeconds;
+      sample.blockedSeconds = outcome.blockedSeconds;
+      sample.peakRssBytes = outcome.peakRssBytes;
+      sample.instructions = outcome.instructions;
+      sample.cycles = outcome.cycles;
+    }
+    std::optional<Setback> setback = setbackOf(outcome, seat.launch, *seat.lane);
+    if (!setback)
+      setback = readPhases(workload.phases, seat.job, *seat.lane, sample);
+    if (!setback && task.cachegrind)
+      setback = readCachegrind(seat.job.folder, sample);
+    return setback ? setback : checkAnswer(seat);
+  }
+
+  std::optional<Setback> checkAnswer(const Seat& seat) const {
+    if (step == Step::Run) {
+      const std::vector<fs::path>& expected = seat.job.reference.expected;
+      for (std::size_t index = 0; index < expected.size(); ++index)
+        if (const auto mismatch = generate::findMismatch(expected[index], seat.job.result(index)))
+          return Setback{Status::WrongAnswer,
+                         {fmt::format("gave a wrong answer in result {}: {}", index, *mismatch),
+                          errorTail(*seat.lane)}};
+    } else if (!workload.check.empty()) {
+      if (const auto setback = runUntimed(seat, plan::checkCommand(plan, seat.job)))
+        return Setback{Status::WrongAnswer,
+                       {"gave a wrong answer: the check " + setback->failure.message,
+                        setback->failure.errorTail}};
+    }
+    return std::nullopt;
+  }
+
+  const plan::Plan& plan;
+  Workbench& bench;
+  const Task& task;
+  Input& input;
+  const suite::Workload& workload;
+  Step step;
+  std::array<std::vector<Seat>, 2> orders; ///< BASE first, and HEAD first.
+};
+
+} // namespace
+
+TaskResult Sampler::run(const Task& task) {
+  TaskResult result;
+  try {
+    // So that making the input disturbs no other rank's sample.
+    pinThread(task.cores);
+    Sitting sitting(plan, bench, task, inputs.get(task));
+    if (std::optional<Sample> failed = sitting.prepare()) {
+      if (bench.isFull())
+        sitting.throwDiskFull();
+      result.samples.push_back(std::move(*failed));
+      return result;
+    }
+    const auto started = std::chrono::steady_clock::now();
+    bool failed = false;
+    for (std::uint32_t done = 0; done < task.rounds && !failed; ++done) {
+      for (Sample& sample : sitting.samplePair(task.firstRound + done)) {
+        failed |= sample.status != Status::Ok;
+        result.samples.push_back(std::move(sample));
+      }
+      const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
+      result.samplingSeconds = elapsed.count();
+    }
+  } catch (const std::exception& error) {
+    result.fault = error.what();
+  }
+  return result;
+}
+
+bool headStartsFirst(const Task& task, std::uint32_t round, std::uint64_t seed) {
+  Random random = Random(seed)
+                      .fork(task.track.caseIndex)
+                      .fork(task.track.head)
+                      .fork(task.shard)
+                      .fork(round / 2);
+  return (random.below(2) + round) % 2 == 1;
+}
+
+} // namespace irfarm::measure

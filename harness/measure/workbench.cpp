@@ -1,0 +1,74 @@
+#include "harness/measure/workbench.h"
+
+#include "harness/support/text.h"
+
+#include <fmt/format.h>
+
+namespace irfarm::measure {
+namespace {
+
+constexpr std::size_t errorTailBytes = 4096;
+constexpr std::uintmax_t fullBelowBytes = 1 << 20;
+
+} // namespace
+
+Workbench::Lane::Lane(const fs::path& launcherProgram, const fs::path& scratch, const char* name)
+    : launcher(launcherProgram, scratch), folder(scratch / name) {
+  fs::create_directory(folder);
+}
+
+void Workbench::Lane::clear() const {
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(folder, error))
+    fs::remove_all(entry.path(), error);
+  if (error)
+    fs::create_directories(folder);
+}
+
+Workbench::Workbench(const fs::path& launcherProgram, int cancelFd)
+    : lanes{{{launcherProgram, scratch(), "a"}, {launcherProgram, scratch(), "b"}}},
+      cancelFd(cancelFd) {}
+
+launcher::Launch Workbench::prepare(const plan::Invocation& invocation, const Task& task,
+                                    const suite::Measure& limits) const {
+  Environment additions = invocation.env;
+  additions["PWD"] = invocation.folder;
+  if (!task.gpus.empty())
+    additions["CUDA_VISIBLE_DEVICES"] = fmt::format("{}", fmt::join(task.gpus, ","));
+  const std::string name = invocation.argv.empty() ? "" : invocation.argv.front();
+  return {.program = plan::findProgram(invocation).value_or(name),
+          .arguments = invocation.argv,
+          .environment = listEnvironment(environment, std::move(additions)),
+          .folder = invocation.folder,
+          .cores = task.cores,
+          .limits = {limits.timeoutSeconds, limits.memoryLimitBytes}};
+}
+
+std::optional<Setback> Workbench::runUntimed(Lane& lane, const launcher::Launch& launch) const {
+  lane.launcher.start(launch);
+  return setbackOf(wait(lane), launch, lane);
+}
+
+bool Workbench::isFull() const { return fs::space(scratch()).available < fullBelowBytes; }
+
+std::optional<Setback> setbackOf(const launcher::Outcome& outcome, const launcher::Launch& launch,
+                                 const Workbench::Lane& lane) {
+  if (outcome.succeeded())
+    return std::nullopt;
+  record::Status status = record::Status::Failed;
+  if (outcome.ending == launcher::Ending::Timeout)
+    status = record::Status::Timeout;
+  else if (outcome.ending == launcher::Ending::OutOfMemory)
+    status = record::Status::OutOfMemory;
+  return Setback{status, {describe(outcome, launch.limits), errorTail(lane)}};
+}
+
+std::string errorTail(const Workbench::Lane& lane) {
+  std::string tail = lane.launcher.errorText(errorTailBytes);
+  if (const std::size_t end = tail.find('\n');
+      tail.size() == errorTailBytes && end < errorTailBytes / 2)
+    tail.erase(0, end + 1);
+  return validUtf8(tail);
+}
+
+} // namespace irfarm::measure

@@ -1,0 +1,165 @@
+#pragma once
+
+// The stored name of every field and enumerator. The journal and the HDF5 file both follow it, so a
+// change here is a change of format.
+
+#include "harness/record/record.h"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <string_view>
+#include <tuple>
+
+namespace irfarm::record {
+
+template <class Owner, class Value>
+struct Field {
+  const char* name;
+  Value Owner::* member;
+  const char* unit;
+};
+
+template <class Owner, class Value>
+constexpr Field<Owner, Value> field(const char* name, Value Owner::* member,
+                                    const char* unit = nullptr) {
+  return {name, member, unit};
+}
+
+/// A type has fields when `fieldsOf(const T*)` is declared in its namespace.
+template <class T>
+concept HasFields = requires(const T* object) { fieldsOf(object); };
+
+template <HasFields T, class Visitor>
+void forEachField(Visitor visit) {
+  std::apply([&](const auto&... each) { (visit(each), ...); },
+             fieldsOf(static_cast<const T*>(nullptr)));
+}
+
+constexpr auto namesOf(Step) { return std::array{"command", "compile", "run"}; }
+constexpr auto namesOf(Mode) { return std::array{"duet", "interleaved"}; }
+constexpr auto namesOf(Pairing) { return std::array{"auto", "duet", "interleaved"}; }
+constexpr auto namesOf(Precision) { return std::array{"timer", "averaged", "exact"}; }
+constexpr auto namesOf(Status) {
+  return std::array{"ok",           "failed",     "timeout", "out-of-memory",
+                    "wrong-answer", "unreadable", "no-input"};
+}
+
+template <class T>
+concept HasNames = std::is_enum_v<T> && requires(T value) { namesOf(value); };
+
+template <HasNames T>
+std::string nameOf(T value) {
+  return namesOf(value)[static_cast<std::size_t>(value)];
+}
+
+template <HasNames T>
+T fromName(std::string_view name) {
+  const auto names = namesOf(T{});
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end())
+    throw std::runtime_error("unknown value '" + std::string(name) + "'");
+  return static_cast<T>(found - names.begin());
+}
+
+constexpr auto fieldsOf(const Series*) {
+  return std::tuple{field("phase", &Series::phase), field("metric", &Series::metric),
+                    field("unit", &Series::unit),
+                    field("higher_is_better", &Series::higherIsBetter),
+                    field("precision", &Series::precision)};
+}
+
+constexpr auto fieldsOf(const Failure*) {
+  return std::tuple{field("message", &Failure::message), field("stderr_tail", &Failure::errorTail),
+                    field("reproduce", &Failure::reproduce)};
+}
+
+/// Without `readings` and `failure`, which each format nests in its own way.
+constexpr auto fieldsOf(const Sample*) {
+  return std::tuple{field("task", &Sample::task),
+                    field("case", &Sample::caseIndex),
+                    field("step", &Sample::step),
+                    field("head", &Sample::head),
+                    field("mode", &Sample::mode),
+                    field("round", &Sample::round),
+                    field("shard", &Sample::shard),
+                    field("input_hash", &Sample::inputHash),
+                    field("rank", &Sample::rank),
+                    field("machine", &Sample::machine),
+                    field("machine_key", &Sample::machineKey),
+                    field("cores", &Sample::cores),
+                    field("subject", &Sample::subject),
+                    field("status", &Sample::status),
+                    field("started", &Sample::started, "s since 1970"),
+                    field("cpu", &Sample::cpuSeconds, "s"),
+                    field("wall", &Sample::wallSeconds, "s"),
+                    field("blocked", &Sample::blockedSeconds, "s"),
+                    field("peak_rss", &Sample::peakRssBytes, "B"),
+                    field("instructions", &Sample::instructions, "instructions"),
+                    field("cycles", &Sample::cycles, "cycles")};
+}
+
+constexpr auto fieldsOf(const Subject*) {
+  return std::tuple{field("name", &Subject::name), field("commit", &Subject::commit)};
+}
+
+constexpr auto fieldsOf(const Binary*) {
+  return std::tuple{field("subject", &Binary::subject), field("path", &Binary::path),
+                    field("hash", &Binary::hash)};
+}
+
+constexpr auto fieldsOf(const Workload*) {
+  return std::tuple{field("name", &Workload::name),
+                    field("input", &Workload::input),
+                    field("command", &Workload::command),
+                    field("size_unit", &Workload::unit),
+                    field("bundled", &Workload::bundled),
+                    field("executes", &Workload::executes),
+                    field("judge_total", &Workload::judgeTotal),
+                    field("cachegrind", &Workload::cachegrind),
+                    field("metric", &Workload::metric),
+                    field("threshold", &Workload::threshold, "fraction"),
+                    field("min_samples", &Workload::minSamples),
+                    field("max_samples", &Workload::maxSamples),
+                    field("pairing", &Workload::pairing),
+                    field("cores", &Workload::cores),
+                    field("timeout", &Workload::timeoutSeconds, "s")};
+}
+
+constexpr auto fieldsOf(const Case*) {
+  return std::tuple{field("workload", &Case::workload), field("size", &Case::size),
+                    field("file", &Case::file), field("shards", &Case::shards),
+                    field("startup", &Case::startup)};
+}
+
+constexpr auto fieldsOf(const Machine*) {
+  return std::tuple{field("host", &Machine::host),
+                    field("key", &Machine::key),
+                    field("cpu", &Machine::cpu),
+                    field("packages", &Machine::packages),
+                    field("cores", &Machine::cores),
+                    field("threads", &Machine::threads),
+                    field("memory", &Machine::memoryBytes, "B"),
+                    field("kernel", &Machine::kernel),
+                    field("counters", &Machine::counters)};
+}
+
+constexpr auto fieldsOf(const Header*) {
+  return std::tuple{field("id", &Header::id),
+                    field("suite", &Header::suite),
+                    field("suite_path", &Header::suitePath),
+                    field("suite_text", &Header::suiteText),
+                    field("irfarm_version", &Header::version),
+                    field("fingerprint", &Header::fingerprint),
+                    field("started", &Header::started, "s since 1970"),
+                    field("finished", &Header::finished, "s since 1970"),
+                    field("complete", &Header::complete)};
+}
+
+/// The tables that are known before the first sample.
+constexpr auto fieldsOf(const Run*) {
+  return std::tuple{field("subjects", &Run::subjects), field("binaries", &Run::binaries),
+                    field("workloads", &Run::workloads), field("cases", &Run::cases)};
+}
+
+} // namespace irfarm::record

@@ -1,0 +1,64 @@
+#include "harness/record/record.h"
+
+#include <chrono>
+#include <mutex>
+#include <set>
+#include <stdexcept>
+
+namespace irfarm::record {
+
+const Series* intern(const Series& series) {
+  static std::mutex mutex;
+  static std::set<Series> pool;
+  const std::scoped_lock lock(mutex);
+  return &*pool.insert(series).first;
+}
+
+std::vector<Step> stepsOf(const Workload& workload) {
+  if (!workload.bundled)
+    return {Step::Command};
+  if (workload.executes)
+    return {Step::Compile, Step::Run};
+  return {Step::Compile};
+}
+
+std::vector<Track> tracksOf(const Run& run) {
+  std::vector<Track> tracks;
+  for (std::uint32_t index = 0; index < run.cases.size(); ++index)
+    for (const Step step : stepsOf(run.workloadOf(run.cases[index])))
+      for (std::uint32_t head = run.subjects.size() > 1 ? 1 : 0; head < run.subjects.size(); ++head)
+        tracks.push_back({index, step, head});
+  return tracks;
+}
+
+std::string caseLabel(const Run& run, const Case& item) {
+  const std::string& name = run.workloadOf(item).name;
+  if (item.startup)
+    return name + " start-up";
+  return name + " " + (item.size > 0 ? std::to_string(item.size) : item.file);
+}
+
+void checkIndices(const Run& run) {
+  const auto require = [](bool holds, const char* fault) {
+    if (!holds)
+      throw std::runtime_error(fault);
+  };
+  require(!run.subjects.empty(), "it has no subjects");
+  for (const Binary& binary : run.binaries)
+    require(binary.subject < run.subjects.size(), "a binary has no subject");
+  for (const Case& item : run.cases)
+    require(item.workload < run.workloads.size() && item.shards > 0, "a case has no workload");
+  for (const Sample& sample : run.samples) {
+    require(sample.caseIndex < run.cases.size(), "a sample has no case");
+    require(sample.shard < run.cases[sample.caseIndex].shards, "a sample has no shard");
+    require(sample.head < run.subjects.size() &&
+                (sample.subject == 0 || sample.subject == sample.head),
+            "a sample has no subject");
+  }
+}
+
+double secondsSince1970() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+} // namespace irfarm::record

@@ -1,0 +1,196 @@
+#pragma once
+
+// What a run leaves behind: its plan and its raw samples. Nothing here is a verdict.
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace irfarm::record {
+
+/// The value of whatever was not measured.
+inline constexpr double absent = std::numeric_limits<double>::quiet_NaN();
+
+/// A workload's own command is `Command`; a bundled workload has the other two.
+enum class Step { Command, Compile, Run };
+
+/// Whether the two samples of a pair ran at once on one core, or one after the other.
+enum class Mode { Duet, Interleaved };
+
+enum class Pairing { Auto, Duet, Interleaved };
+
+enum class Status {
+  Ok,
+  Failed, ///< It crashed, exited with an error, flooded its output or left a process running.
+  Timeout,
+  OutOfMemory,
+  WrongAnswer,
+  Unreadable, ///< It succeeded, but its phase report did not parse.
+  NoInput,    ///< The input could not be made, which is no subject's fault.
+};
+
+enum class Precision {
+  Timer,    ///< One reading of a clock: meaningless when very short.
+  Averaged, ///< Noisy, but at any magnitude.
+  Exact,    ///< The same on every execution.
+};
+
+/// A quantity that samples have a value for.
+struct Series {
+  std::string phase;  ///< Or a counter's name.
+  std::string metric; ///< cpu, wall, instructions, memory or counter.
+  std::string unit;
+  bool higherIsBetter = false;
+  Precision precision = Precision::Timer;
+
+  auto operator<=>(const Series&) const = default;
+};
+
+/// The one copy of `series`, which lives as long as the process. Thread-safe.
+const Series* intern(const Series& series);
+
+/// A phase time or counter that the subject reported.
+struct Reading {
+  const Series* series = nullptr; ///< Interned.
+  double value = 0;
+};
+
+struct Failure {
+  std::string message;
+  std::string errorTail; ///< The end of standard error.
+  std::string reproduce; ///< A shell command.
+};
+
+/// One step of one case, sampled for one subject against the baseline, which is subject 0.
+struct Track {
+  std::uint32_t caseIndex = 0;
+  Step step = Step::Command;
+  std::uint32_t head = 0; ///< 0 when the baseline is the only subject.
+
+  auto operator<=>(const Track&) const = default;
+};
+
+/// One measured execution. The samples of a pair differ in `subject` and share all above it.
+struct Sample {
+  std::uint64_t task = 0;
+  std::uint32_t caseIndex = 0;
+  Step step = Step::Command;
+  std::uint32_t head = 0;
+  Mode mode = Mode::Duet;
+  std::uint32_t round = 0;
+  std::uint32_t shard = 0;
+  std::uint64_t inputHash = 0;
+  std::uint32_t rank = 0;
+  std::uint32_t machine = 0;
+  std::uint64_t machineKey = 0;
+  std::string cores; ///< The affinity, as "2,3".
+
+  std::uint32_t subject = 0;
+  Status status = Status::Ok;
+  double started = 0; ///< Seconds since 1970.
+  // After a timeout these are lower bounds.
+  double cpuSeconds = absent;
+  double wallSeconds = absent;
+  double blockedSeconds = absent;
+  double peakRssBytes = absent;
+  double instructions = absent;
+  double cycles = absent;
+  std::vector<Reading> readings;
+  Failure failure; ///< Empty when `status` is Ok.
+
+  Track track() const { return {caseIndex, step, head}; }
+};
+
+struct Subject {
+  std::string name;
+  std::string commit; ///< Empty unless it was built from a revision.
+};
+
+/// A program that a subject's commands start.
+struct Binary {
+  std::uint32_t subject = 0;
+  std::string path;
+  std::uint64_t hash = 0;
+};
+
+struct Workload {
+  std::string name;
+  std::string input;   ///< The generator with its seed and parameters, or "files".
+  std::string command; ///< Unexpanded. With `input`, it says whether two runs did the same work.
+  std::string unit;    ///< Of a size.
+  bool bundled = false;
+  bool executes = false;   ///< A bundled workload that has a Run step.
+  bool judgeTotal = true;  ///< False when the command picks its own amount of work.
+  bool cachegrind = false; ///< Instructions were simulated, so nothing was timed.
+  std::string metric = "cpu";
+  double threshold = 0.02;
+  std::uint32_t minSamples = 6;
+  std::uint32_t maxSamples = 0; ///< 0 for the default, which depends on the mode.
+  Pairing pairing = Pairing::Auto;
+  std::uint32_t cores = 1;
+  double timeoutSeconds = 0;
+};
+
+/// A workload's cases are adjacent, in ascending size.
+struct Case {
+  std::uint32_t workload = 0;
+  std::uint64_t size = 0; ///< 0 for a file.
+  std::string file;
+  std::uint32_t shards = 1;
+  bool startup = false; ///< The minimal size, which scaling subtracts. It has no verdict.
+};
+
+struct Machine {
+  std::string host;
+  std::uint64_t key = 0; ///< Equal on like machines: a hash of the CPU's model and topology.
+  std::string cpu;
+  std::uint32_t packages = 0;
+  std::uint32_t cores = 0;
+  std::uint32_t threads = 0;
+  std::uint64_t memoryBytes = 0;
+  std::string kernel;
+  bool counters = false; ///< perf_event_open counts instructions here.
+
+  bool operator==(const Machine&) const = default;
+};
+
+struct Header {
+  std::string id; ///< Sorts by starting time.
+  std::string suite;
+  std::string suitePath;
+  std::string suiteText;
+  std::string version;           ///< Of irfarm.
+  std::uint64_t fingerprint = 0; ///< Equal when one run may resume the other.
+  double started = 0;            ///< Seconds since 1970.
+  double finished = absent;
+  bool complete = false; ///< False if it stopped before its sampling was done.
+};
+
+struct Run {
+  Header header;
+  std::vector<Subject> subjects;
+  std::vector<Binary> binaries;
+  std::vector<Workload> workloads;
+  std::vector<Case> cases;
+  std::vector<Machine> machines;
+  std::vector<Sample> samples;
+
+  const Workload& workloadOf(const Case& item) const { return workloads[item.workload]; }
+  const Workload& workloadOf(Track track) const { return workloadOf(cases[track.caseIndex]); }
+};
+
+std::vector<Step> stepsOf(const Workload& workload);
+
+/// Every track that the run planned, in order.
+std::vector<Track> tracksOf(const Run& run);
+
+/// "cse 4000", or "corpus a.mlir".
+std::string caseLabel(const Run& run, const Case& item);
+
+/// Throws std::runtime_error if an index in `run` points at nothing, as in a file edited by hand.
+void checkIndices(const Run& run);
+
+double secondsSince1970();
+
+} // namespace irfarm::record

@@ -1,0 +1,204 @@
+#include "harness/report/report.h"
+#include "harness/report/table.h"
+#include "harness/stats/tuning.h"
+#include "harness/support/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace irfarm::report {
+
+using namespace judge;
+using stats::Verdict;
+
+namespace {
+
+constexpr std::size_t errorLinesShown = 8;
+
+std::string verdictText(Verdict verdict) { return std::string(stats::verdictName(verdict)); }
+
+std::string caseText(const Row& row) {
+  return row.workload + " " + (row.size > 0 ? std::to_string(row.size) : row.file);
+}
+
+bool isTotal(const record::Series& series) {
+  return series.metric != "memory" && (series.phase == totalPhase(record::Step::Command) ||
+                                       series.phase == totalPhase(record::Step::Run));
+}
+
+std::string seriesText(const record::Series& series) {
+  return series.metric == "counter" ? series.phase : series.phase + " " + series.metric;
+}
+
+std::string levelText(const Row& row, Side side) {
+  const double value = row.level[side];
+  if (std::isnan(value))
+    return "";
+  std::string text = row.lowerBound[side] ? ">" : "";
+  if (row.series->unit == "s")
+    return text + formatSeconds(value);
+  if (row.series->unit == "B" || row.series->unit == "bytes")
+    return text + formatBytes(value);
+  const bool isWhole = std::abs(value) < 1e9 && value == std::round(value);
+  return text + (isWhole ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value));
+}
+
+std::string changeText(double logRatio) {
+  const double ratio = std::exp(logRatio);
+  if (ratio >= 2)
+    return ratio < 1000 ? fmt::format("{:.3g}×", ratio) : fmt::format("{:.0e}×", ratio);
+  return fmt::format("{:+.1f}%", 100 * (ratio - 1));
+}
+
+std::string intervalText(const Row& row) {
+  if (row.exact)
+    return "exact";
+  if (!row.logRatio || std::isinf(row.logRatio->error))
+    return "";
+  const auto [low, high] = row.logRatio->interval(stats::tuning::ordinaryLevel);
+  return changeText(low) + " to " + changeText(high);
+}
+
+std::string headline(const Comparison& comparison) {
+  std::string verdict = verdictText(comparison.verdict());
+  std::string who = fmt::format("{} against {}", comparison.head, comparison.base);
+  if (comparison.basis == Basis::Alone) {
+    who = comparison.head + " alone";
+    if (comparison.verdict() >= Verdict::Inconclusive)
+      verdict = "measured";
+  }
+  std::ranges::transform(verdict, verdict.begin(),
+                         [](char letter) { return std::toupper(letter); });
+  const auto& [baseRun, headRun] = comparison.runs;
+  return wrap(fmt::format("{}: {} (suite {}, run {})", verdict, who, comparison.suite,
+                          baseRun == headRun ? headRun : headRun + " against " + baseRun));
+}
+
+std::string tally(const Comparison& comparison) {
+  std::map<Verdict, std::size_t> counts;
+  double logSum = 0;
+  std::set<std::tuple<std::string, std::uint64_t, std::string, std::string>> matched;
+  for (const Row& row : comparison.rows) {
+    ++counts[*row.verdict];
+    if (isTotal(*row.series) && row.logRatio &&
+        matched.emplace(row.workload, row.size, row.file, row.series->phase).second)
+      logSum += row.logRatio->value;
+  }
+  for (const ScalingRow& row : comparison.scaling)
+    ++counts[row.verdict];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [verdict, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, verdictText(verdict)));
+  std::string text = fmt::format("{}.", fmt::join(parts, ", "));
+  if (matched.size() > 1)
+    text += fmt::format(" Geometric mean of {} matched totals: {}.", matched.size(),
+                        changeText(logSum / static_cast<double>(matched.size())));
+  return wrap(text);
+}
+
+std::string caseTable(const Comparison& comparison, bool showAll) {
+  const bool isAlone = comparison.basis == Basis::Alone;
+  Table table({"verdict", "case", "measure", ">" + printable(comparison.base),
+               ">" + printable(comparison.head), ">change", ">95% interval", ">n"});
+  std::size_t hidden = 0;
+  const auto add = [&](const Row& row, bool matters) {
+    if (!matters && !showAll) {
+      ++hidden;
+      return;
+    }
+    const bool isPlain = isAlone && row.verdict == Verdict::Unchanged;
+    table.add({isPlain       ? ""
+               : row.verdict ? verdictText(*row.verdict)
+                             : "not judged",
+               caseText(row), seriesText(*row.series), levelText(row, Base), levelText(row, Head),
+               row.logRatio ? changeText(row.logRatio->value) : "",
+               isAlone ? "" : intervalText(row),
+               row.samples > 0 ? std::to_string(row.samples) : ""},
+              row.failures.empty()
+                  ? row.note
+                  : row.failures.back().subject + ": " + row.failures.back().detail.message);
+  };
+  std::multimap<Verdict, const Row*> byVerdict;
+  for (const Row& row : comparison.rows)
+    byVerdict.emplace(*row.verdict, &row);
+  for (const auto& [verdict, row] : byVerdict)
+    add(*row, isAlone || verdict != Verdict::Unchanged || isTotal(*row->series));
+  for (const Row& row : comparison.unjudged)
+    add(row, std::isnan(row.level[Base]) || std::isnan(row.level[Head]));
+
+  std::string text = table.isEmpty() ? "" : '\n' + table.render();
+  if (hidden > 0)
+    text +=
+        fmt::format("Not listed: {}, unchanged or not judged. `irfarm compare --all` has them.\n",
+                    countOf(hidden, "other measure"));
+  return text;
+}
+
+std::string scalingTable(const Comparison& comparison, bool showAll) {
+  const bool isAlone = comparison.basis == Basis::Alone;
+  Table table({"scaling", "workload", "measure", ">" + printable(comparison.base),
+               ">" + printable(comparison.head), ">95% interval", "growth"});
+  const auto exponent = [](std::optional<double> value) {
+    return value ? fmt::format("n^{:.2f}", *value) : "";
+  };
+  std::size_t hidden = 0;
+  for (const ScalingRow& row : comparison.scaling) {
+    if (!showAll && row.verdict == Verdict::Unchanged && !row.superlinear &&
+        !isTotal(*row.series)) {
+      ++hidden;
+      continue;
+    }
+    std::string interval;
+    if (row.rise && !std::isinf(row.rise->error)) {
+      const auto [low, high] = row.rise->interval(stats::tuning::ordinaryLevel);
+      interval = fmt::format("{:+.2f} to {:+.2f}", low, high);
+    }
+    table.add({isAlone ? "" : verdictText(row.verdict), row.workload, seriesText(*row.series),
+               exponent(row.baseExponent), exponent(row.headExponent), interval,
+               row.superlinear ? "worse than linear" : ""},
+              row.note);
+  }
+  std::string text = table.isEmpty() ? "" : '\n' + table.render();
+  if (hidden > 0)
+    text +=
+        fmt::format("Not listed: the unchanged scaling of {}.\n", countOf(hidden, "other measure"));
+  return text;
+}
+
+std::string failureDetails(const Comparison& comparison) {
+  std::string text;
+  for (const Row& row : comparison.rows)
+    for (const SubjectFailure& failure : row.failures) {
+      text += '\n' + wrap(fmt::format("{}, shard {}, {}: {}", caseText(row), failure.shard,
+                                      failure.subject, failure.detail.message));
+      const auto lines = split(trim(failure.detail.errorTail), '\n');
+      if (!failure.detail.errorTail.empty())
+        for (const std::string_view line :
+             std::span(lines).last(std::min(lines.size(), errorLinesShown)))
+          text += "  | " + printable(line) + '\n';
+      text += "  To reproduce:\n    " + printable(failure.detail.reproduce) + '\n';
+    }
+  return text;
+}
+
+} // namespace
+
+std::string textReport(const Comparison& comparison, bool showAll) {
+  std::string text = headline(comparison);
+  if (comparison.basis != Basis::Alone)
+    text += tally(comparison);
+  text += caseTable(comparison, showAll) + scalingTable(comparison, showAll) +
+          failureDetails(comparison);
+  std::vector<std::string> notes = comparison.notes;
+  if (std::ranges::count(comparison.rows, Verdict::Inconclusive, &Row::verdict) > 0)
+    notes.emplace_back("An inconclusive row's interval is what the samples could not rule out.");
+  if (!notes.empty())
+    text += '\n';
+  for (const std::string& note : notes)
+    text += wrap(note);
+  return text;
+}
+
+} // namespace irfarm::report

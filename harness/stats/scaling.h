@@ -1,0 +1,36 @@
+#pragma once
+
+#include "harness/stats/rule.h"
+
+#include <array>
+#include <optional>
+
+namespace irfarm::stats {
+
+/// One size of a ladder, for one shard.
+struct Rung {
+  double size = 0;
+  double base = 0;   ///< BASE's cost, start-up included.
+  Estimate logRatio; ///< Of HEAD's cost over BASE's.
+};
+
+/// The three largest sizes, ascending, which make the two top steps.
+struct Ladder {
+  std::array<Rung, 3> rungs;
+  double baseStartup = 0;
+  double headStartup = 0;
+};
+
+struct Scaling {
+  /// Over both steps. Absent where the start-up leaves nothing of a size's cost.
+  std::optional<double> baseExponent;
+  std::optional<double> headExponent;
+  std::optional<Estimate> rise; ///< HEAD's exponent minus BASE's.
+  bool superlinear = false;
+  bool tooSmall = false; ///< Start-up hides the growth of a subject.
+  Verdict verdict = Verdict::Inconclusive;
+};
+
+Scaling judgeScaling(const Ladder& ladder);
+
+} // namespace irfarm::stats

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace irfarm::store {
+
+/// Of the HDF5 layout and of the journal. Every later version must still read this one.
+inline constexpr std::uint64_t formatVersion = 1;
+
+/// A sound file that a later irfarm wrote.
+class NewerFormat : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+inline void requireKnownFormat(std::uint64_t version) {
+  if (version > formatVersion)
+    throw NewerFormat("it has the newer format " + std::to_string(version) +
+                      ", and this irfarm reads up to " + std::to_string(formatVersion));
+}
+
+/// How much of a run to read.
+enum class Extent { Plan, Whole };
+
+} // namespace irfarm::store

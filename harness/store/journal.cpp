@@ -1,0 +1,124 @@
+#include "harness/store/journal.h"
+
+#include "harness/record/json.h"
+#include "harness/support/error.h"
+#include "harness/support/hash.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fstream>
+#include <sys/file.h>
+#include <thread>
+#include <unistd.h>
+
+namespace irfarm::store {
+
+using namespace record;
+
+namespace {
+
+/// What was written survives `kill -9` at once, and a power cut after about this long.
+constexpr std::chrono::seconds syncInterval(5);
+
+constexpr std::size_t checksumWidth = 17;
+
+std::string checksumOf(std::string_view json) { return fmt::format("{:016x} ", hashBytes(json)); }
+
+std::optional<Json> parseLine(std::string_view line) {
+  const std::string_view json = line.substr(std::min(checksumWidth, line.size()));
+  if (!line.starts_with(checksumOf(json)))
+    return std::nullopt;
+  return Json::parse(json);
+}
+
+/// False only if another process holds it. Some cluster file systems have no locks at all.
+bool tryLock(const Descriptor& file) {
+  return ::flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+} // namespace
+
+Journal Journal::create(const fs::path& path, const Run& run) {
+  // Under its own name only once it is locked and holds the plan, so no other job sees less.
+  const fs::path draft = path.string() + ".tmp";
+  Journal journal(path, openFile(draft, O_WRONLY | O_CREAT | O_EXCL | O_APPEND));
+  try {
+    tryLock(journal.file);
+    journal.appendLine(toText({{"format_version", formatVersion},
+                               {"header", encode(run.header)},
+                               {"plan", encode(run)}}));
+    fs::rename(draft, path);
+  } catch (const std::system_error&) {
+    ::unlink(draft.c_str());
+    throw;
+  }
+  return journal;
+}
+
+std::optional<Journal> Journal::reopen(const fs::path& path) {
+  Descriptor file = openFile(path, O_WRONLY | O_APPEND);
+  // A job that has just been killed takes a moment to let go.
+  for (int attempts = 1; !tryLock(file); ++attempts) {
+    if (attempts == 20)
+      return std::nullopt;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  // Or it finished meanwhile, and removed the file.
+  if (!fs::exists(path))
+    return std::nullopt;
+  const std::size_t whole = readFile(path).rfind('\n') + 1;
+  if (::ftruncate(file.get(), static_cast<off_t>(whole)) != 0)
+    throwErrno("cannot write " + path.string());
+  return Journal(path, std::move(file));
+}
+
+void Journal::append(const Machine& machine) { appendLine(toText({{"machine", encode(machine)}})); }
+
+void Journal::append(std::span<const Sample> samples) {
+  Json list = Json::array();
+  for (const Sample& sample : samples)
+    list.push_back(encode(sample));
+  appendLine(toText({{"samples", std::move(list)}}));
+}
+
+void Journal::appendLine(const std::string& json) {
+  writeAll(file.get(), checksumOf(json) + json + '\n', path);
+  // In the background, so that ranks are not kept waiting for a slow disk.
+  const auto now = std::chrono::steady_clock::now();
+  if (now - lastSync < syncInterval ||
+      (syncing.valid() && syncing.wait_for(std::chrono::seconds(0)) != std::future_status::ready))
+    return;
+  lastSync = now;
+  syncing = std::async(std::launch::async, [fd = file.get()] { ::fdatasync(fd); });
+}
+
+JournalContent readJournal(const fs::path& path, Extent extent) {
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream)
+    throwErrno("cannot open it");
+  std::string line;
+  // A last line without its newline was being written when the job ended.
+  const auto nextLine = [&] { return std::getline(stream, line) && !stream.eof(); };
+  const std::optional<Json> first = nextLine() ? parseLine(line) : std::nullopt;
+  if (!first)
+    throw std::runtime_error("its first line fails its checksum");
+  requireKnownFormat(first->at("format_version").get<std::uint64_t>());
+  JournalContent content{decode<Run>(first->at("plan"))};
+  Run& run = content.run;
+  run.header = decode<Header>(first->at("header"));
+
+  while (extent == Extent::Whole && nextLine()) {
+    const std::optional<Json> json = parseLine(line);
+    if (!json)
+      ++content.damagedLines;
+    else if (json->contains("machine"))
+      run.machines.push_back(decode<Machine>(json->at("machine")));
+    else
+      std::ranges::move(decode<std::vector<Sample>>(json->at("samples")),
+                        std::back_inserter(run.samples));
+  }
+  checkIndices(run);
+  return content;
+}
+
+} // namespace irfarm::store

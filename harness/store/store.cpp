@@ -1,0 +1,153 @@
+#include "harness/store/store.h"
+
+#include "harness/store/run_file.h"
+#include "harness/support/error.h"
+#include "harness/support/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/chrono.h>
+#include <map>
+#include <random>
+
+namespace irfarm::store {
+
+using record::Run;
+
+namespace {
+
+constexpr const char* finishedSuffix = ".h5";
+constexpr const char* partialSuffix = ".partial.h5";
+constexpr const char* journalSuffix = ".journal";
+
+fs::path withSuffix(const fs::path& stem, const char* suffix) { return stem.string() + suffix; }
+
+/// The time to the millisecond, so that ids sort, and a random tail for jobs that start together.
+std::string newId(double started) {
+  return fmt::format("{:%Y%m%d-%H%M%S}-{:03}{:05x}", fmt::gmtime(static_cast<std::time_t>(started)),
+                     static_cast<int>(std::fmod(started, 1) * 1000),
+                     std::random_device()() & 0xfffff);
+}
+
+/// The files of each run, the most telling first, with the newest run first.
+std::vector<std::vector<fs::path>> filesByRun(const fs::path& folder) {
+  std::map<std::string, std::vector<fs::path>, std::greater<>> byId;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    for (const std::string_view suffix : {partialSuffix, finishedSuffix, journalSuffix})
+      if (name.ends_with(suffix)) {
+        byId[name.substr(0, name.size() - suffix.size())].push_back(entry.path());
+        break;
+      }
+  }
+  std::vector<std::vector<fs::path>> runs;
+  for (auto& [id, files] : byId) {
+    std::ranges::sort(files, {}, [](const fs::path& path) {
+      return path.native().ends_with(partialSuffix) ? 1
+             : path.extension() == finishedSuffix   ? 0
+                                                    : 2;
+    });
+    runs.push_back(std::move(files));
+  }
+  return runs;
+}
+
+} // namespace
+
+std::uint32_t OpenRun::add(const record::Machine& machine) {
+  const auto index = std::ranges::find(content.machines, machine) - content.machines.begin();
+  if (std::cmp_equal(index, content.machines.size())) {
+    journal.append(machine);
+    content.machines.push_back(machine);
+  }
+  return static_cast<std::uint32_t>(index);
+}
+
+void OpenRun::add(std::vector<record::Sample> samples) {
+  if (samples.empty())
+    return;
+  journal.append(samples);
+  std::ranges::move(samples, std::back_inserter(content.samples));
+}
+
+fs::path OpenRun::publish(bool complete) {
+  content.header.complete = complete;
+  content.header.finished = record::secondsSince1970();
+  fs::path path = withSuffix(stem, complete ? finishedSuffix : partialSuffix);
+  publishRunFile(path, content);
+  if (complete) {
+    fs::remove(withSuffix(stem, partialSuffix));
+    fs::remove(withSuffix(stem, journalSuffix));
+  }
+  return path;
+}
+
+std::optional<Run> Store::read(const fs::path& path, Extent extent) const {
+  try {
+    if (path.extension() != journalSuffix)
+      return readRunFile(path, extent);
+    JournalContent content = readJournal(path, extent);
+    if (content.damagedLines > 0)
+      warn(fmt::format("{} is damaged: {} passed over", path.string(),
+                       countOf(content.damagedLines, "line")));
+    return std::move(content.run);
+  } catch (const NewerFormat& error) {
+    warn(fmt::format("{} is passed over: {}", path.string(), error.what()));
+  } catch (const std::exception& error) {
+    // A job that finishes removes its journal, perhaps since the folder was listed.
+    if (std::error_code ignored; fs::is_symlink(path, ignored) || fs::exists(path, ignored))
+      warn(fmt::format("{} is damaged, and is passed over: {}", path.string(), error.what()));
+  }
+  return std::nullopt;
+}
+
+std::vector<Entry> Store::list() const {
+  if (!fs::is_directory(folder))
+    throw InputError(fmt::format("there is no store at {}; `irfarm run` makes one, and --store "
+                                 "names another",
+                                 folder.string()));
+  std::vector<Entry> entries;
+  for (const std::vector<fs::path>& files : filesByRun(folder))
+    for (const fs::path& path : files)
+      if (std::optional<Run> run = read(path, Extent::Plan)) {
+        entries.push_back({path, std::move(*run)});
+        break;
+      }
+  // By the time in each, as a file may have been renamed.
+  std::ranges::sort(entries, std::greater(),
+                    [](const Entry& entry) { return entry.run.header.started; });
+  return entries;
+}
+
+std::optional<Run> Store::load(const Entry& entry) const { return read(entry.path, Extent::Whole); }
+
+OpenRun Store::start(Run plan) const {
+  fs::create_directories(folder);
+  plan.header.started = record::secondsSince1970();
+  plan.header.id = newId(plan.header.started);
+  const fs::path stem = folder / plan.header.id;
+  Journal journal = Journal::create(withSuffix(stem, journalSuffix), plan);
+  return {stem, std::move(journal), std::move(plan)};
+}
+
+std::optional<OpenRun> Store::resume(std::uint64_t fingerprint) const {
+  if (!fs::is_directory(folder))
+    return std::nullopt;
+  for (const std::vector<fs::path>& files : filesByRun(folder)) {
+    const fs::path& path = files.back();
+    const fs::path stem = fs::path(path).replace_extension();
+    if (path.extension() != journalSuffix || files.front() == withSuffix(stem, finishedSuffix))
+      continue;
+    const std::optional<Run> plan = read(path, Extent::Plan);
+    if (!plan || plan->header.fingerprint != fingerprint)
+      continue;
+    std::optional<Journal> journal = Journal::reopen(path);
+    if (!journal)
+      warn(fmt::format("run {} is still going in another job", plan->header.id));
+    else if (std::optional<Run> run = read(path, Extent::Whole))
+      return OpenRun(stem, std::move(*journal), std::move(*run));
+  }
+  return std::nullopt;
+}
+
+} // namespace irfarm::store

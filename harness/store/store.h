@@ -1,0 +1,64 @@
+#pragma once
+
+#include "harness/store/journal.h"
+
+#include <functional>
+
+namespace irfarm::store {
+
+/// A run that is being measured. Whatever is added is in the journal before it is in `run`.
+class OpenRun {
+public:
+  OpenRun(fs::path stem, Journal journal, record::Run run)
+      : stem(std::move(stem)), journal(std::move(journal)), content(std::move(run)) {}
+
+  const record::Run& run() const { return content; }
+
+  /// Its index in the run's machines.
+  std::uint32_t add(const record::Machine& machine);
+  void add(std::vector<record::Sample> samples);
+
+  /// Writes the HDF5 file, and returns its path. A run that is not complete keeps its journal, and
+  /// is published as ID.partial.h5 until it has been resumed.
+  fs::path publish(bool complete);
+
+private:
+  fs::path stem;
+  Journal journal;
+  record::Run content;
+};
+
+/// A run as the store lists it: its plan, without samples.
+struct Entry {
+  fs::path path;
+  record::Run run;
+
+  /// It is still going, or was killed.
+  bool isJournal() const { return path.extension() == ".journal"; }
+};
+
+/// A folder of runs, which any number of jobs may share.
+class Store {
+public:
+  /// `warn` is told of each file that is passed over as damaged or too new.
+  Store(fs::path folder, std::function<void(const std::string&)> warn)
+      : folder(std::move(folder)), warn(std::move(warn)) {}
+
+  /// Newest first. Throws InputError if the folder does not exist.
+  std::vector<Entry> list() const;
+  /// The run with its samples, or nothing if those are damaged.
+  std::optional<record::Run> load(const Entry& entry) const;
+
+  /// Gives `plan` an id and a journal.
+  OpenRun start(record::Run plan) const;
+  /// The newest unfinished run with that fingerprint that no other job is working on.
+  std::optional<OpenRun> resume(std::uint64_t fingerprint) const;
+
+private:
+  std::optional<record::Run> read(const fs::path& path, Extent extent) const;
+
+  fs::path folder;
+  std::function<void(const std::string&)> warn;
+};
+
+} // namespace irfarm::store
