@@ -83,7 +83,8 @@ private:
     builder.setInsertionPointAfterValue(tensor);
     Sizes sizes = known.lookup(tensor);
     sizes.resize(type.getRank());
-    for (auto [dim, size] : llvm::enumerate(sizes)) {
+    for (std::int64_t dim = 0; dim < type.getRank(); ++dim) {
+      OpFoldResult& size = sizes[dim];
       if (!type.isDynamicDim(dim)) {
         size = builder.getIndexAttr(type.getDimSize(dim));
       } else if (!size) {

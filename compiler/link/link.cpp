@@ -16,7 +16,7 @@ Expected<std::vector<std::uint8_t>> linkSharedObject(std::span<const std::string
   SmallString<128> folder;
   if (std::error_code code = sys::fs::createUniqueDirectory("irfarm-link", folder))
     return createStringError("cannot create a temporary folder (see TMPDIR): " + code.message());
-  scope_exit cleanUp([&] { (void)sys::fs::remove_directories(folder); });
+  scope_exit cleanUp([&] { consumeError(errorCodeToError(sys::fs::remove_directories(folder))); });
   std::string input = (folder + "/kernels.a").str();
   std::string output = (folder + "/kernels.so").str();
 

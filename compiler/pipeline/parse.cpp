@@ -15,7 +15,7 @@ const char* findTooDeep(StringRef text) {
     auto isNext = [&](char expected) { return at + 1 < text.size() && text[at + 1] == expected; };
     switch (text[at]) {
     case '"':
-      while (++at < text.size() && text[at] != '"')
+      for (++at; at < text.size() && text[at] != '"'; ++at)
         at += text[at] == '\\' ? 1 : 0;
       break;
     case '/':
