@@ -5,3 +5,23 @@ irfarm_tool(irfarm
   LINK irfarm_farm irfarm_report CLI11::CLI11)
 target_compile_definitions(irfarm PRIVATE IRFARM_VERSION="${PROJECT_VERSION}")
 add_dependencies(irfarm irfarm-launcher)
+
+if(IRFARM_BUILD_TESTS)
+  function(has_test_modules result python)
+    execute_process(COMMAND "${python}" -c "import h5py, pytest" RESULT_VARIABLE status ERROR_QUIET)
+    if(NOT status EQUAL 0)
+      set(${result} FALSE PARENT_SCOPE)
+    endif()
+  endfunction()
+  find_program(IRFARM_PYTEST_PYTHON python3 VALIDATOR has_test_modules)
+
+  file(GLOB files CONFIGURE_DEPENDS tests/test_*.py)
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM name)
+    # Without such a Python the test fails, and names what it lacks; the build does not need one.
+    add_test(NAME cli.${name}
+      COMMAND $<IF:$<BOOL:${IRFARM_PYTEST_PYTHON}>,${IRFARM_PYTEST_PYTHON},python3> -B -m pytest -q
+              -p no:cacheprovider "${file}")
+    set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT "IRFARM_BIN_DIR=${IRFARM_BIN_DIR}")
+  endforeach()
+endif()

@@ -39,6 +39,7 @@ public:
   std::optional<Run> newestWith(const std::vector<std::string>& names,
                                 const std::string& suite = "") {
     const Entry* unpublished = nullptr;
+    bool isKilled = false;
     for (Entry& entry : entries) {
       const auto holds = [&](const std::string& name) {
         return subjectIn(entry.run, name).has_value();
@@ -47,10 +48,12 @@ public:
         continue;
       if (entry.isJournal()) {
         unpublished = unpublished ? unpublished : &entry;
+        isKilled |= !store::isInUse(entry.path);
       } else if (std::optional<Run> run = store.load(entry)) {
         if (unpublished)
           warn(fmt::format("the newer run {} is unfinished, and is passed over; --run reads it",
                            unpublished->run.header.id));
+        passedKilledRun |= isKilled;
         return run;
       } else {
         entry.run.subjects.clear();
@@ -71,6 +74,9 @@ public:
                                  suite.empty() ? "" : " of suite " + suite, options.store, name,
                                  suggest(name, std::vector(known.begin(), known.end()))));
   }
+
+  /// A run that was killed is newer than one returned, so a gate must not pass on the older.
+  bool passedKilledRun = false;
 
 private:
   template <class Matches>
@@ -93,8 +99,7 @@ private:
   std::vector<Entry> entries;
 };
 
-judge::Comparison compareStored(const CompareOptions& options) {
-  Candidates candidates(options);
+judge::Comparison compareStored(Candidates& candidates, const CompareOptions& options) {
   const auto party = [](const judge::Evidence& evidence, const std::string& name) {
     return judge::Party{&evidence, *subjectIn(evidence.run(), name)};
   };
@@ -112,7 +117,12 @@ judge::Comparison compareStored(const CompareOptions& options) {
 } // namespace
 
 int compare(const CompareOptions& options) {
-  const judge::Comparison comparison = compareStored(options);
+  Candidates candidates(options);
+  judge::Comparison comparison = compareStored(candidates, options);
+  if (candidates.passedKilledRun)
+    comparison.notes.emplace_back(
+        "A newer run of these subjects was killed before it published, so "
+        "this verdict may be stale; `irfarm run --resume` continues it.");
   emit(options.format == "json" ? report::jsonReport(comparison)
                                 : report::textReport(comparison, options.all),
        options.output);
@@ -120,7 +130,7 @@ int compare(const CompareOptions& options) {
   if (verdict == stats::Verdict::Regressed)
     return Regression;
   const bool isUnsure = options.strict && verdict == stats::Verdict::Inconclusive;
-  return comparison.incomplete() || isUnsure ? Incomplete : Fine;
+  return comparison.incomplete() || candidates.passedKilledRun || isUnsure ? Incomplete : Fine;
 }
 
 } // namespace irfarm::cli

@@ -8,3 +8,4 @@ irfarm_library(farm
   PUBLIC irfarm_judge irfarm_measure irfarm_store Threads::Threads
   PRIVATE MPI::MPI_CXX)
 target_compile_definitions(irfarm_farm PRIVATE IRFARM_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+irfarm_test(farm SOURCES dispatcher_test.cpp LINK irfarm_farm)

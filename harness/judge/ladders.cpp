@@ -29,7 +29,8 @@ ScalingRow judgeSeries(const std::vector<Row>& startup, const std::vector<std::v
   std::size_t unfilled = ladder.rungs.size();
   for (const std::vector<Row>& rows : sizes | std::views::reverse) {
     const Row* row = rowOf(rows, like.series);
-    if (unfilled > 0 && row && row->verdict && (isAlone || row->logRatio) && row->floor[base] > 0)
+    if (unfilled > 0 && row && row->verdict && (isAlone || row->logRatio) &&
+        !std::isnan(row->floor[base]))
       ladder.rungs[--unfilled] = {static_cast<double>(row->size), row->floor[base],
                                   isAlone ? stats::known(0) : *row->logRatio};
   }
@@ -38,9 +39,10 @@ ScalingRow judgeSeries(const std::vector<Row>& startup, const std::vector<std::v
     return scaling;
   }
   const Row* minimal = rowOf(startup, like.series);
-  if (minimal && !std::isnan(minimal->floor[base] + minimal->floor[Head])) {
-    ladder.baseStartup = std::max(minimal->floor[base], 0.0);
-    ladder.headStartup = std::max(minimal->floor[Head], 0.0);
+  if (minimal && !std::isnan(minimal->floor[base]) && (isAlone || minimal->logRatio)) {
+    ladder.baseStartup = std::max(minimal->floor[base], stats::tuning::timerResolutionSeconds);
+    if (!isAlone)
+      ladder.startupLogRatio = *minimal->logRatio;
   } else {
     scaling.note = "its start-up was not measured at size 1";
     for (const Row& row : startup)
@@ -48,16 +50,20 @@ ScalingRow judgeSeries(const std::vector<Row>& startup, const std::vector<std::v
         scaling.note += ": " + row.failures.front().detail.message;
     return scaling;
   }
-  const record::Series& series = *like.series;
-  if (series.precision == record::Precision::Timer &&
-      ladder.rungs[0].base < stats::tuning::shortestPhaseSeconds) {
-    scaling.tooSmall = true;
-    return scaling;
-  }
-
-  static_cast<stats::Scaling&>(scaling) = stats::judgeScaling(ladder);
+  // BASE's timer may be too coarse to grow from, where HEAD's growth is plain on its own.
+  const bool isCoarse = like.series->precision == record::Precision::Timer &&
+                        ladder.rungs[0].base < 10 * stats::tuning::timerResolutionSeconds;
+  if (isCoarse && !isAlone)
+    scaling = judgeSeries(startup, sizes, like, true);
+  else if (!isCoarse)
+    static_cast<stats::Scaling&>(scaling) = stats::judgeScaling(ladder);
   if (scaling.tooSmall)
     scaling.note = "start-up is too much of its cost; add larger sizes";
+  if (isCoarse) {
+    scaling.verdict = stats::Verdict::Inconclusive;
+    scaling.tooSmall = true;
+    scaling.note = "too short for its timer at the smaller sizes";
+  }
   if (isAlone) {
     scaling.baseExponent.reset();
     scaling.rise.reset();

@@ -12,7 +12,7 @@ std::optional<Goal> nextGoal(const Evidence& evidence, Track track, bool duetFit
   if (evidence.failed(track) || evidence.timeoutBelow(track))
     return std::nullopt;
   const Workload& workload = evidence.run().workloadOf(track);
-  const bool compares = track.head != 0 && !evidence.run().cases[track.caseIndex].startup;
+  const bool compares = track.head != 0;
   const bool mayLeaveDuet = workload.pairing == Pairing::Auto;
   const bool isDuet = compares && workload.pairing != Pairing::Interleaved &&
                       (!mayLeaveDuet || (duetFits && !evidence.rounds(track, Mode::Interleaved)));
@@ -29,7 +29,8 @@ std::optional<Goal> nextGoal(const Evidence& evidence, Track track, bool duetFit
   const Assessment assessment = assess(evidence, track);
   if (isDuet && mayLeaveDuet && assessment.needsInterleaved)
     return Goal{Mode::Interleaved, looks.front()};
-  if (assessment.undecided && rounds < looks.back())
+  const bool needsVerdict = !evidence.run().cases[track.caseIndex].startup;
+  if (needsVerdict && assessment.undecided && rounds < looks.back())
     return Goal{mode, *std::ranges::upper_bound(looks, rounds)};
   return std::nullopt;
 }

@@ -45,6 +45,15 @@ pid_t spawnLauncher(std::string program, std::string scratch, int socket, int er
   return pid;
 }
 
+constexpr int shutdownMilliseconds = 500;
+
+bool mayBeShutdown(const Outcome& outcome) {
+  // A shell reports its child's signal as 128 and up.
+  const int signal = outcome.ending == Ending::Signalled ? outcome.code : outcome.code - 128;
+  return signal == SIGTERM || signal == SIGINT || signal == SIGUSR1 || signal == SIGHUP ||
+         signal == SIGKILL;
+}
+
 std::string describeSignal(int signal) {
   switch (signal) {
   case SIGKILL:
@@ -103,11 +112,14 @@ Outcome Launcher::wait(int cancelFd) {
   std::array<pollfd, 2> sources{{{socket.get(), POLLIN, 0}, {cancelFd, POLLIN, 0}}};
   while (::poll(sources.data(), sources.size(), -1) < 0 && errno == EINTR) {
   }
+  Outcome outcome;
+  if (sources[1].revents == 0 && !receiveBytes(socket.get(), &outcome, sizeof outcome))
+    throw Interrupted(launcherGone);
+  // A batch system signals every process of a job in turn, and may have reached the subject first.
+  if (mayBeShutdown(outcome) && ::poll(&sources[1], 1, shutdownMilliseconds) < 0)
+    ::poll(&sources[1], 1, 0);
   if (sources[1].revents != 0)
     throw Interrupted("it was told to stop");
-  Outcome outcome;
-  if (!receiveBytes(socket.get(), &outcome, sizeof outcome))
-    throw Interrupted(launcherGone);
   return outcome;
 }
 

@@ -180,6 +180,20 @@ std::set<fs::path> programsOf(const Plan& plan, std::uint32_t subject) {
   return programs;
 }
 
+/// The files that inputs come from: the inputs themselves, and any that a generator's command
+/// names.
+std::set<fs::path> inputSourcesOf(const Plan& plan) {
+  std::set<fs::path> sources;
+  for (std::uint32_t index = 0; index < plan.run.cases.size(); ++index) {
+    if (plan.files[index])
+      sources.insert(plan.files[index]->path);
+    for (const std::string& word : generateCommand(plan, index, 0).argv)
+      if (std::error_code ignored; fs::is_regular_file(plan.suite.folder / word, ignored))
+        sources.insert(plan.suite.folder / word);
+  }
+  return sources;
+}
+
 } // namespace
 
 Plan makePlan(suite::Suite suite, const Selection& selection) {
@@ -216,6 +230,8 @@ void recordBinaries(Plan& plan) {
       plan.run.binaries.push_back({subject, program.lexically_normal(), place->second});
       all += fmt::format(" {}:{}", subject, place->second);
     }
+  for (const fs::path& source : inputSourcesOf(plan))
+    all += fmt::format(" {}", hashFile(source));
   plan.run.header.fingerprint = hashBytes(all);
 }
 

@@ -24,8 +24,9 @@ struct Plan {
 /// Throws InputError if the selection names nothing.
 Plan makePlan(suite::Suite suite, const Selection& selection);
 
-/// Hashes the programs that subjects start into `plan.run`, and into its fingerprint, so that a
-/// rebuilt subject never resumes an old run. Throws InputError for one that cannot be found.
+/// Hashes the programs that subjects start into `plan.run`. They and the input files also go into
+/// its fingerprint, so that an old run is never resumed with a rebuilt subject or an edited input.
+/// Throws InputError for a program that cannot be found.
 void recordBinaries(Plan& plan);
 
 /// A guess at one sample's resident memory, for use until one has been measured.

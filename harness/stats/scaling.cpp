@@ -15,25 +15,31 @@ struct Growth {
   double startup;
 
   bool measurable() const { return std::ranges::min(net) > 0; }
-  bool largeEnough() const { return measurable() && net[2] >= tuning::startupsNeeded * startup; }
+  /// Given the benefit of the doubt, since noise must not hide a ladder that is large enough.
+  bool largeEnough() const {
+    const double leastStartup = startup * (1 - 2 * tuning::startupError);
+    return measurable() && net[2] + startup - leastStartup >= tuning::startupsNeeded * leastStartup;
+  }
   double exponent(std::size_t from, std::size_t to) const {
     return std::log(net[to] / net[from]) / std::log(sizes[to] / sizes[from]);
   }
 };
 
-/// The change of exponent from the first rung to the last, with errors carried to first order.
-Estimate riseOf(const Ladder& ladder, const Growth& base, const Growth& head) {
-  const double span = std::log(base.sizes[2] / base.sizes[0]);
+/// HEAD's exponent between two rungs minus BASE's, with errors carried to first order.
+Estimate riseOf(const Ladder& ladder, const Growth& base, const Growth& head, std::size_t from,
+                std::size_t to) {
+  const double span = std::log(base.sizes[to] / base.sizes[from]);
   const auto ratioError = [&](std::size_t rung) {
     return Term{(1 + head.startup / head.net[rung]) / span, ladder.rungs[rung].logRatio};
   };
-  const auto startupError = [&](const Growth& side) {
-    return Term{side.startup * (1 / side.net[0] - 1 / side.net[2]) / span,
-                known(0, tuning::startupError)};
+  const auto startupWeight = [&](const Growth& side) {
+    return side.startup * (1 / side.net[from] - 1 / side.net[to]) / span;
   };
-  Estimate rise =
-      weightedSum(std::array{ratioError(0), ratioError(2), startupError(base), startupError(head)});
-  rise.value = head.exponent(0, 2) - base.exponent(0, 2);
+  // The start-ups ran as a pair, so the machine's drift moved both alike.
+  Estimate rise = weightedSum(std::array{
+      ratioError(from), ratioError(to), Term{startupWeight(head), ladder.startupLogRatio},
+      Term{startupWeight(head) - startupWeight(base), known(0, tuning::startupError)}});
+  rise.value = head.exponent(from, to) - base.exponent(from, to);
   return rise;
 }
 
@@ -41,7 +47,7 @@ Estimate riseOf(const Ladder& ladder, const Growth& base, const Growth& head) {
 
 Scaling judgeScaling(const Ladder& ladder) {
   Growth base{.startup = ladder.baseStartup};
-  Growth head{.startup = ladder.headStartup};
+  Growth head{.startup = ladder.baseStartup * std::exp(ladder.startupLogRatio.value)};
   for (std::size_t index = 0; index < ladder.rungs.size(); ++index) {
     const Rung& rung = ladder.rungs[index];
     base.sizes[index] = head.sizes[index] = rung.size;
@@ -55,22 +61,25 @@ Scaling judgeScaling(const Ladder& ladder) {
   if (head.measurable())
     scaling.headExponent = head.exponent(0, 2);
   if (base.measurable() && head.measurable())
-    scaling.rise = riseOf(ladder, base, head);
+    scaling.rise = riseOf(ladder, base, head, 0, 2);
   scaling.superlinear = head.largeEnough() && std::min(head.exponent(0, 1), head.exponent(1, 2)) >
                                                   tuning::superlinearExponent;
   scaling.tooSmall = !base.largeEnough() || !head.largeEnough();
   if (scaling.tooSmall || std::isinf(scaling.rise->error))
     return scaling;
 
-  const double lower = head.exponent(0, 1) - base.exponent(0, 1);
-  const double upper = head.exponent(1, 2) - base.exponent(1, 2);
-  const auto [low, high] = scaling.rise->interval(tuning::exponentLevel);
-  if (std::min(lower, upper) > tuning::exponentRise)
-    scaling.verdict = low > 0 ? Verdict::Regressed : Verdict::Inconclusive;
-  else if (std::max(lower, upper) < -tuning::exponentRise)
-    scaling.verdict = high < 0 ? Verdict::Improved : Verdict::Inconclusive;
-  else
+  const Estimate lower = riseOf(ladder, base, head, 0, 1);
+  const Estimate upper = riseOf(ladder, base, head, 1, 2);
+  const double direction = scaling.rise->value > 0 ? 1 : -1;
+  const auto isSure = [&](const Estimate& rise, double level) {
+    const auto [low, high] = rise.interval(level);
+    return std::min(direction * low, direction * high) > 0;
+  };
+  if (std::min(direction * lower.value, direction * upper.value) <= tuning::exponentRise)
     scaling.verdict = Verdict::Unchanged;
+  else if (isSure(*scaling.rise, tuning::exponentLevel) && isSure(lower, tuning::ordinaryLevel) &&
+           isSure(upper, tuning::ordinaryLevel))
+    scaling.verdict = direction > 0 ? Verdict::Regressed : Verdict::Improved;
   return scaling;
 }
 

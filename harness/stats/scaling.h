@@ -18,7 +18,7 @@ struct Rung {
 struct Ladder {
   std::array<Rung, 3> rungs;
   double baseStartup = 0;
-  double headStartup = 0;
+  Estimate startupLogRatio = known(0);
 };
 
 struct Scaling {

@@ -40,7 +40,7 @@ inline constexpr double smallestMemoryChangeBytes = 1 << 20;
 inline constexpr double smallestWaitSeconds = 2e-3;
 
 /// Standard deviation of a log level between runs that were not paired. Blocks of ten samples in
-/// the recorded noise (recorded_noise.json) differ by up to this much in CPU time.
+/// the recorded noise (judge/recorded_noise.json) differ by up to this much in CPU time.
 inline constexpr double timeDrift = 0.12;
 inline constexpr double countDrift = 0.005;
 

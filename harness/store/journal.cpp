@@ -92,6 +92,11 @@ void Journal::appendLine(const std::string& json) {
   syncing = std::async(std::launch::async, [fd = file.get()] { ::fdatasync(fd); });
 }
 
+bool isInUse(const fs::path& journal) {
+  const Descriptor file(::open(journal.c_str(), O_RDONLY | O_CLOEXEC));
+  return !file || (::flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK);
+}
+
 JournalContent readJournal(const fs::path& path, Extent extent) {
   std::ifstream stream(path, std::ios::binary);
   if (!stream)

@@ -33,6 +33,9 @@ private:
   std::future<void> syncing;
 };
 
+/// Whether a job is writing that journal now.
+bool isInUse(const fs::path& journal);
+
 struct JournalContent {
   record::Run run;
   std::size_t damagedLines = 0; ///< Not counting a last line that was cut short.

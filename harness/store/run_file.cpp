@@ -94,21 +94,17 @@ void readTable(const h5::File& file, const std::string& group, std::vector<Row>&
 void writeHeader(h5::File& file, const Header& header) {
   file.writeAttribute("/", "format", text("irfarm run"));
   file.writeAttribute("/", "format_version", std::vector{formatVersion});
-  forEachField<Header>([&](const auto& each) {
-    file.writeAttribute("/", each.name, gather(std::vector{header}, each.member));
-  });
+  // Not as attributes, since HDF5 has no checksum for a long one.
+  writeTable(file, "run", std::vector{header});
 }
 
 Header readHeader(const h5::File& file) {
   h5::Column version = std::vector<std::uint64_t>();
   file.readAttribute("/", "format_version", version);
   requireKnownFormat(std::get<std::vector<std::uint64_t>>(version).at(0));
-  std::optional<std::vector<Header>> headers;
-  forEachField<Header>([&](const auto& each) {
-    scatter(headers, each.member,
-            [&](h5::Column& column) { file.readAttribute("/", each.name, column); });
-  });
-  return headers->at(0);
+  std::vector<Header> headers;
+  readTable(file, "run", headers);
+  return headers.at(0);
 }
 
 void writeSamples(h5::File& file, const std::vector<Sample>& samples) {

@@ -107,12 +107,18 @@ std::vector<Entry> Store::list() const {
                                  "names another",
                                  folder.string()));
   std::vector<Entry> entries;
-  for (const std::vector<fs::path>& files : filesByRun(folder))
+  for (std::vector<fs::path>& files : filesByRun(folder)) {
+    // A journal outgrows its partial file once the run is resumed.
+    if (std::error_code ignored;
+        files.front().native().ends_with(partialSuffix) &&
+        fs::last_write_time(files.back(), ignored) > fs::last_write_time(files.front(), ignored))
+      std::ranges::reverse(files);
     for (const fs::path& path : files)
       if (std::optional<Run> run = read(path, Extent::Plan)) {
         entries.push_back({path, std::move(*run)});
         break;
       }
+  }
   // By the time in each, as a file may have been renamed.
   std::ranges::sort(entries, std::greater(),
                     [](const Entry& entry) { return entry.run.header.started; });

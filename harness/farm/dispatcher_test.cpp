@@ -1,0 +1,110 @@
+#include "harness/farm/dispatcher.h"
+#include "harness/support/error.h"
+#include "harness/support/random.h"
+
+#include <gtest/gtest.h>
+
+namespace irfarm::farm {
+namespace {
+
+using namespace record;
+using Assignment = Dispatcher::Assignment;
+
+class DispatcherTest : public testing::Test {
+protected:
+  DispatcherTest() {
+    workload.measure.maxSamples = 6;
+    workload.measure.pairing = suite::Pairing::Interleaved;
+  }
+
+  void start(std::size_t ranks, const std::vector<std::uint32_t>& cores, double memory = 1e12) {
+    plan = plan::makePlan({.subjects = {{"a"}, {"b"}}, .workloads = {workload}}, {});
+    const Resources resources(std::vector(ranks, measure::Allowance{{}, cores, {"0"}, memory}));
+    requireRoom(plan, resources);
+    evidence.emplace(plan.run);
+    dispatcher.emplace(plan, *evidence, resources);
+  }
+
+  void finish(const Assignment& assignment) {
+    const measure::Task& task = assignment.task;
+    for (std::uint32_t round = task.firstRound; round < task.firstRound + task.rounds; ++round) {
+      ++timesDone[{task.track.caseIndex, task.shard, round}];
+      for (const std::uint32_t subject : {0, 1})
+        plan.run.samples.push_back({.caseIndex = task.track.caseIndex,
+                                    .head = 1,
+                                    .mode = task.mode,
+                                    .round = round,
+                                    .shard = task.shard,
+                                    .subject = subject,
+                                    .cpuSeconds = 1});
+    }
+    evidence->update();
+    dispatcher->complete(assignment.rank, task.rounds, 0.1 * task.rounds);
+  }
+
+  suite::Workload workload{
+      .name = "w", .generator = "chains", .sizes = {100, 200}, .shards = 5, .command = {"true"}};
+  plan::Plan plan;
+  std::optional<judge::Evidence> evidence;
+  std::optional<Dispatcher> dispatcher;
+  std::map<std::array<std::uint32_t, 3>, int> timesDone;
+};
+
+TEST_F(DispatcherTest, DoesEveryPairOnceFirstPairsFirstAndNeverSharesACore) {
+  start(16, {0, 1, 2});
+  Random random(1);
+  std::vector<Assignment> running;
+  std::size_t started = 0;
+  while (!dispatcher->isDone()) {
+    for (const Assignment& each : dispatcher->assign(0)) {
+      EXPECT_EQ(each.task.firstRound == 0, started++ < 10);
+      for (const Assignment& other : running)
+        EXPECT_NE(other.task.cores, each.task.cores);
+      running.push_back(each);
+    }
+    ASSERT_FALSE(running.empty());
+    std::swap(running[random.below(running.size())], running.back());
+    finish(running.back());
+    running.pop_back();
+  }
+  EXPECT_EQ(timesDone.size(), 2U * 5 * 6);
+  for (const auto& [pair, times] : timesDone)
+    EXPECT_EQ(times, 1);
+}
+
+TEST_F(DispatcherTest, RanksWaitForMemory) {
+  workload.sizes = {50'000'000};
+  start(4, {0, 1, 2, 3}, 16e9);
+  EXPECT_EQ(dispatcher->assign(0).size(), 2U);
+}
+
+TEST_F(DispatcherTest, ADuetThatWouldNotFitIsInterleaved) {
+  workload.sizes = {50'000'000};
+  workload.measure.pairing = suite::Pairing::Auto;
+  start(1, {0}, 16e9);
+  EXPECT_EQ(dispatcher->assign(0).at(0).task.mode, Mode::Duet);
+  start(1, {0}, 10e9);
+  EXPECT_EQ(dispatcher->assign(0).at(0).task.mode, Mode::Interleaved);
+}
+
+TEST_F(DispatcherTest, AGpuServesOneTaskAndAMissingOneIsAnError) {
+  workload.gpus = 1;
+  start(2, {0, 1});
+  EXPECT_EQ(dispatcher->assign(0).size(), 1U);
+  workload.gpus = 2;
+  EXPECT_THROW(start(2, {0, 1}), InputError);
+}
+
+TEST_F(DispatcherTest, ASilentRanksWorkGoesToAnother) {
+  start(2, {0, 1});
+  std::vector<Assignment> running = dispatcher->assign(0);
+  EXPECT_TRUE(dispatcher->expireLeases(10).empty());
+  EXPECT_EQ(dispatcher->expireLeases(1e6), std::vector{1U});
+  for (; !running.empty(); running = dispatcher->assign(1e6))
+    finish(running.front());
+  EXPECT_TRUE(dispatcher->isDone());
+  EXPECT_EQ(timesDone.size(), 2U * 5 * 6);
+}
+
+} // namespace
+} // namespace irfarm::farm

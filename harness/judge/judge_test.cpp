@@ -1,0 +1,205 @@
+#include "harness/judge/simulation.h"
+#include "harness/support/error.h"
+
+#include <algorithm>
+#include <cmath>
+#include <gtest/gtest.h>
+
+namespace irfarm::judge {
+namespace {
+
+using namespace record;
+using stats::Verdict;
+
+const Row& rowOf(const Comparison& comparison, const std::string& phase,
+                 const std::string& metric = "cpu") {
+  for (const Row& row : comparison.rows)
+    if (row.series->phase == phase && row.series->metric == metric)
+      return row;
+  throw std::runtime_error("no row for " + phase + " " + metric);
+}
+
+Comparison outcomeOf(const CostModel& cost, std::optional<Random> noise = std::nullopt,
+                     const std::vector<std::uint64_t>& sizes = {100}) {
+  record::Run run = blankRun({"base", "head"}, 1, sizes);
+  simulate(run, cost, noise);
+  return compareFirstTwo(run);
+}
+
+CostModel slowerBy(double factor) {
+  return [=](Sample& sample, double) { sample.cpuSeconds = std::pow(factor, sample.subject); };
+}
+
+void report(Sample& sample, const std::string& phase, double value, const char* metric = "cpu") {
+  sample.readings.push_back({intern({phase, metric, "s"}), value});
+}
+
+TEST(Judge, FindsFourPercentInRecordedNoise) {
+  for (int seed = 0; seed < 20; ++seed)
+    EXPECT_EQ(outcomeOf(slowerBy(1.04), Random(seed)).verdict(), Verdict::Regressed) << seed;
+}
+
+TEST(Judge, CopiesRaiseNoAlarmInRecordedNoise) {
+  for (int seed = 0; seed < 20; ++seed) {
+    record::Run run = blankRun({"base", "head"}, 20, {100});
+    simulate(run, slowerBy(1), Random(seed));
+    EXPECT_NE(compareFirstTwo(run).verdict(), Verdict::Regressed) << seed;
+  }
+}
+
+TEST(Judge, ALargeChangeIsReportedFromSoloPairs) {
+  const Comparison comparison = outcomeOf([](Sample& sample, double) {
+    const bool isDistorted = sample.mode == Mode::Duet && sample.subject == 1;
+    sample.cpuSeconds = sample.subject == 0 ? 1 : isDistorted ? 5.3 : 6.7;
+    report(sample, "after", isDistorted ? 0.065 : 0.1);
+  });
+  EXPECT_NEAR(std::exp(rowOf(comparison, "total").logRatio->value), 6.7, 1e-9);
+  EXPECT_EQ(rowOf(comparison, "after").verdict, Verdict::Unchanged);
+}
+
+TEST(Judge, AnAddedWaitIsJudgedOnWallTime) {
+  const Comparison comparison = outcomeOf(
+      [](Sample& sample, double) {
+        sample.cpuSeconds = 0.2;
+        sample.blockedSeconds = 0.05 * sample.subject;
+      },
+      Random(1));
+  EXPECT_EQ(rowOf(comparison, "total", "wall").verdict, Verdict::Regressed);
+  EXPECT_EQ(rowOf(comparison, "total", "wall").mode, Mode::Interleaved);
+  EXPECT_NE(rowOf(comparison, "total").verdict, Verdict::Regressed);
+}
+
+TEST(Judge, AWallClockPhaseIsNeverJudgedFromADuet) {
+  const Comparison comparison = outcomeOf([](Sample& sample, double) {
+    sample.cpuSeconds = 1;
+    report(sample, "pass", sample.mode == Mode::Duet ? 1 + sample.subject : 0.5, "wall");
+  });
+  EXPECT_EQ(rowOf(comparison, "pass", "wall").verdict, Verdict::Unchanged);
+}
+
+TEST(Judge, ShortAndOneSidedPhasesAreShownButNotJudged) {
+  const Comparison comparison = outcomeOf([](Sample& sample, double) {
+    sample.cpuSeconds = 1;
+    report(sample, "short", 0.0001 + 0.001 * sample.subject);
+    report(sample, "rest", -0.002);
+    if (sample.subject == 1)
+      report(sample, "new", 0.5);
+  });
+  EXPECT_EQ(comparison.verdict(), Verdict::Unchanged);
+  EXPECT_EQ(comparison.unjudged.size(), 3U);
+}
+
+TEST(Judge, CountersFollowTheirDirectionAndMayStartAtZero) {
+  const Comparison comparison = outcomeOf([](Sample& sample, double) {
+    sample.cpuSeconds = 1;
+    sample.readings = {
+        {intern({"spills", "counter", "", false, Precision::Exact}), 3.0 * sample.subject},
+        {intern({"fused", "counter", "", true, Precision::Exact}), 9.0 + sample.subject}};
+  });
+  EXPECT_EQ(rowOf(comparison, "spills", "counter").verdict, Verdict::Regressed);
+  EXPECT_EQ(rowOf(comparison, "fused", "counter").verdict, Verdict::Improved);
+}
+
+TEST(Judge, TimeSumsOverShardsAndMemoryIsTheirMaximum) {
+  record::Run run = blankRun({"base", "head"}, 1, {100}, 3);
+  simulate(run, [](Sample& sample, double) {
+    sample.cpuSeconds = 1 + sample.shard;
+    sample.peakRssBytes = 1e8 * (1 + sample.shard * sample.subject);
+  });
+  const Comparison comparison = compareFirstTwo(run);
+  EXPECT_EQ(rowOf(comparison, "total").level[Head], 6);
+  EXPECT_EQ(rowOf(comparison, "total", "memory").level[Head], 3e8);
+  EXPECT_EQ(rowOf(comparison, "total", "memory").verdict, Verdict::Regressed);
+
+  std::erase_if(run.samples, [](const Sample& sample) { return sample.shard == 2; });
+  EXPECT_EQ(compareFirstTwo(run).verdict(), Verdict::Missing);
+}
+
+TEST(Judge, AFailureIsARegressionOnlyWhereBaseWorks) {
+  const auto failing = [](const std::set<std::uint32_t>& subjects, Status status) {
+    return outcomeOf([&](Sample& sample, double) {
+             sample.cpuSeconds = 1;
+             sample.status = subjects.contains(sample.subject) ? status : Status::Ok;
+           })
+        .verdict();
+  };
+  EXPECT_EQ(failing({1}, Status::WrongAnswer), Verdict::Regressed);
+  EXPECT_EQ(failing({0}, Status::Failed), Verdict::Failed);
+  EXPECT_EQ(failing({0, 1}, Status::Failed), Verdict::Failed);
+  EXPECT_EQ(failing({1}, Status::Unreadable), Verdict::Failed);
+}
+
+TEST(Judge, ALadderEndsAtATimeout) {
+  const Comparison comparison = outcomeOf(
+      [](Sample& sample, double size) {
+        sample.cpuSeconds = size;
+        if (sample.subject == 1 && size >= 20)
+          sample.status = Status::Timeout;
+      },
+      std::nullopt, {10, 20, 40});
+  const auto at = [&](std::uint64_t size) {
+    return *std::ranges::find(comparison.rows, size, &Row::size);
+  };
+  EXPECT_EQ(at(20).verdict, Verdict::Regressed);
+  EXPECT_TRUE(at(20).lowerBound[Head]);
+  EXPECT_EQ(at(40).verdict, Verdict::Missing);
+}
+
+TEST(Judge, QuadraticGrowthIsAScalingRegressionInRecordedNoise) {
+  for (int seed = 0; seed < 20; ++seed) {
+    const Comparison comparison = outcomeOf(
+        [](Sample& sample, double size) {
+          sample.cpuSeconds = 0.1 + 0.15 * std::pow(size / 1000, 1 + sample.subject);
+        },
+        Random(seed), {1000, 2000, 4000});
+    EXPECT_EQ(comparison.scaling.at(0).verdict, Verdict::Regressed) << seed;
+  }
+}
+
+TEST(Judge, ACheapPhaseThatTurnsQuadraticIsFlagged) {
+  for (const double baseSeconds : {1e-5, 2e-3}) {
+    const Comparison comparison = outcomeOf(
+        [&](Sample& sample, double size) {
+          sample.cpuSeconds = 100;
+          report(sample, "pass", sample.subject == 0 ? baseSeconds * size / 1000 : size * size / 1e6);
+        },
+        std::nullopt, {1000, 2000, 4000});
+    const ScalingRow& row = comparison.scaling.back();
+    EXPECT_EQ(row.series->phase, "pass");
+    EXPECT_TRUE(row.superlinear);
+    EXPECT_EQ(row.verdict, baseSeconds > 1e-3 ? Verdict::Regressed : Verdict::Inconclusive);
+  }
+}
+
+TEST(Judge, ReversesAndChainsPairs) {
+  record::Run run = blankRun({"a", "b", "c"}, 1, {100});
+  simulate(run, slowerBy(2));
+  const Evidence evidence(run);
+  const Comparison reversed = compare({&evidence, 2}, {&evidence, 0});
+  EXPECT_EQ(reversed.verdict(), Verdict::Improved);
+  EXPECT_NEAR(rowOf(reversed, "total").logRatio->value, std::log(0.25), 1e-9);
+  const Comparison chained = compare({&evidence, 1}, {&evidence, 2});
+  EXPECT_EQ(chained.basis, Basis::Chained);
+  EXPECT_NEAR(rowOf(chained, "total").logRatio->value, std::log(2), 1e-9);
+}
+
+TEST(Judge, UnpairedRunsAllowForDriftAndNeedLikeMachinesAndWork) {
+  const auto verdictOf = [](double seconds, std::uint64_t machine, const char* command) {
+    std::array runs{blankRun({"old"}, 1, {100}), blankRun({"new"}, 1, {100})};
+    simulate(runs[0], slowerBy(1));
+    simulate(runs[1], [&](Sample& sample, double) { sample.cpuSeconds = seconds; });
+    runs[0].machines = {{.key = 1}};
+    runs[1].machines = {{.key = machine}};
+    runs[1].workloads[0].command = command;
+    const Evidence base(runs[0]);
+    const Evidence head(runs[1]);
+    return compare({&base, 0}, {&head, 0}).verdict();
+  };
+  EXPECT_EQ(verdictOf(1.2, 1, ""), Verdict::Inconclusive);
+  EXPECT_EQ(verdictOf(3, 1, ""), Verdict::Regressed);
+  EXPECT_EQ(verdictOf(3, 1, "--verify-each"), Verdict::Missing);
+  EXPECT_THROW(verdictOf(3, 2, ""), InputError);
+}
+
+} // namespace
+} // namespace irfarm::judge

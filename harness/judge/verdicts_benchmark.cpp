@@ -1,0 +1,70 @@
+// How often the real sampling and judging raise an alarm, on recorded noise.
+
+#include "harness/judge/simulation.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace irfarm::judge {
+namespace {
+
+constexpr int runs = 1000;
+constexpr double startup = 0.1;
+
+struct Scenario {
+  const char* name;
+  std::uint32_t workloads;
+  std::vector<std::uint64_t> sizes;
+  std::function<double(double)> head; ///< Seconds at a size, where BASE takes `base` of it.
+  bool onlyScaling = false;
+  record::Pairing pairing = record::Pairing::Auto;
+};
+
+/// At size 4000, net time is four start-ups.
+double base(double size) { return startup + size / 1e4; }
+
+void measure(const Scenario& scenario) {
+  int alarms = 0;
+  std::size_t samples = 0;
+  for (int seed = 0; seed < runs; ++seed) {
+    record::Run run = blankRun({"base", "head"}, scenario.workloads, scenario.sizes);
+    for (record::Workload& workload : run.workloads)
+      workload.pairing = scenario.pairing;
+    simulate(
+        run,
+        [&](record::Sample& sample, double size) {
+          sample.cpuSeconds = sample.subject == 0 ? base(size) : scenario.head(size);
+        },
+        Random(seed));
+    const Comparison comparison = compareFirstTwo(run);
+    alarms += scenario.onlyScaling ? comparison.scaling.front().verdict == stats::Verdict::Regressed
+                                   : comparison.verdict() == stats::Verdict::Regressed;
+    samples += run.samples.size();
+  }
+  fmt::print("{:<44}{:>5} of {} runs alarm, {:.0f} pairs a case\n", scenario.name, alarms, runs,
+             static_cast<double>(samples) / (2.0 * runs * scenario.workloads) /
+                 static_cast<double>(scenario.sizes.size()));
+}
+
+} // namespace
+} // namespace irfarm::judge
+
+int main() try {
+  using namespace irfarm::judge;
+  const std::vector<std::uint64_t> ladder{500, 1000, 2000, 4000};
+  const std::vector<Scenario> scenarios{
+      {"copies, 20 cases", 5, ladder, base},
+      {"copies, 20 cases, interleaved", 5, ladder, base, false,
+       irfarm::record::Pairing::Interleaved},
+      {"4% slower, 1 case", 1, {4000}, [](double size) { return 1.04 * base(size); }},
+      {"scaling: quadratic", 1, ladder, [](double size) { return startup + size * size / 1e7; },
+       true},
+      {"scaling: a factor of 2", 1, ladder, [](double size) { return base(2 * size); }, true},
+      {"scaling: added start-up", 1, ladder, [](double size) { return base(size) + 0.03; }, true},
+      {"scaling: one cache step", 1, ladder,
+       [](double size) { return base(size < 4000 ? size : 2 * size); }, true}};
+  std::ranges::for_each(scenarios, measure);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
