@@ -1,0 +1,60 @@
+"""Workloads without a command, which use the bundled compiler and runtime."""
+
+import shlex
+
+import pytest
+from conftest import BIN, row
+
+pytestmark = pytest.mark.skipif(
+    not (BIN / "irfarm-compile").exists(), reason="this is a build of the harness alone"
+)
+
+TENSORS = {"name": "tensors", "generator": "tensors", "sizes": [8]}
+
+
+def install_runtime(farm, script):
+    """A subject with the real compiler, and a script in which $real is the real runtime."""
+    real = shlex.quote(str(BIN / "irfarm-run"))
+    farm.write("other/bin/irfarm-run", f"#!/bin/sh\nreal={real}\n{script}\n", executable=True)
+    (farm.root / "other/bin/irfarm-compile").symlink_to(BIN / "irfarm-compile")
+    return {"prefix": str(farm.root / "other")}
+
+
+def test_compiling_and_executing_are_sampled_separately(farm):
+    farm.suite(TENSORS | {"shards": 2})
+    farm.run()
+    steps = [each["step"] for each in farm.table("samples")]
+    assert steps.count("compile") == steps.count("run") == 8
+    result = farm.compare()
+    phases = {each["phase"] for each in result["cases"] + result["unjudged"]}
+    assert {"total", "parse", "codegen", "run-total", "load", "execute"} <= phases
+
+
+def test_stop_after_executes_nothing(farm):
+    farm.suite(TENSORS | {"stop_after": "verify"})
+    farm.run()
+    assert {each["step"] for each in farm.table("samples")} == {"compile"}
+    assert "codegen" not in {each["phase"] for each in farm.table("series")}
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        'printf wrong_wrong_ | dd of="$file" bs=1 seek=128 conv=notrunc',
+        'truncate -s 100 "$file"',
+        'rm "$file"',
+    ],
+    ids=["other-values", "truncated", "absent"],
+)
+def test_a_wrong_answer_is_a_failed_case(farm, spoil):
+    script = f'"$real" "$@" || exit\nfor last; do file=${{last#@}}; done\n{spoil}'
+    farm.suite(TENSORS, subjects={"a": {}, "b": install_runtime(farm, script)})
+    farm.run(status=3)
+    case = row(farm.compare(status=1)["cases"], phase="run-total")
+    assert row(case["failures"], subject="b")["status"] == "wrong-answer"
+
+
+def test_a_failure_of_the_runtime_can_be_reproduced(farm):
+    farm.suite(TENSORS, subjects={"a": install_runtime(farm, '"$real" "$@" && exit 7')})
+    farm.run(status=3)
+    assert farm.execute(["sh", "-c", farm.table("failures")[0]["reproduce"]]).returncode == 7
