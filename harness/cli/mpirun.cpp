@@ -54,9 +54,11 @@ void setDefaults() {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   ::sigprocmask(SIG_SETMASK, &originalMask, nullptr);
   ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  // Open MPI takes a full path in argv[0] as --prefix, and would put that first on subjects' PATH.
+  const std::string program = std::exchange(command[0], fs::path(command[0]).filename());
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
-  ::execv(words[0], words.data());
+  ::execv(program.c_str(), words.data());
   std::perror(words[0]);
   ::_exit(127);
 }

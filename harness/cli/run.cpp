@@ -49,7 +49,8 @@ int run(const RunOptions& options) {
   if (options.dryRun) {
     plan::Plan plan = job.loadPlan();
     plan::recordBinaries(plan);
-    emit(report::planListing(plan.run));
+    if (farm::World().rank() == 0)
+      emit(report::planListing(plan.run));
     return Fine;
   }
   if (options.ranks > 1 && !farm::World::isLaunched()) {

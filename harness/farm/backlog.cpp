@@ -140,17 +140,24 @@ Backlog::Outlook Backlog::outlook() const {
   const Run& run = evidence.run();
   std::set<std::uint32_t> open;
   double seconds = 0;
-  std::optional<double> lastCost;
+  const Case* lastTimed = nullptr;
+  double lastCost = 0;
   for (const auto& [track, state] : states) {
-    // A track not yet timed is taken to cost what the one before it did.
-    lastCost = state.secondsPerPair ? state.secondsPerPair : lastCost;
+    const Case& item = run.cases[track.caseIndex];
+    if (state.secondsPerPair) {
+      lastTimed = &item;
+      lastCost = *state.secondsPerPair;
+    }
     if (state.roundsOut == 0)
       continue;
     open.insert(track.caseIndex);
+    // A track not yet timed is taken to cost what the one before it did, in proportion to its size.
+    const bool isLarger = lastTimed && lastTimed->workload == item.workload && lastTimed->size > 1;
+    const double growth =
+        isLarger ? static_cast<double>(item.size) / static_cast<double>(lastTimed->size) : 1;
     const std::uint32_t done =
         std::min(evidence.rounds(track, state.goal->mode), state.goal->rounds);
-    seconds +=
-        lastCost.value_or(0) * (state.goal->rounds - done) * run.cases[track.caseIndex].shards;
+    seconds += lastCost * growth * (state.goal->rounds - done) * item.shards;
   }
   Outlook outlook{.secondsLeft = seconds > 0 ? std::optional(seconds) : std::nullopt};
   for (std::uint32_t index = 0; index < run.cases.size(); ++index)

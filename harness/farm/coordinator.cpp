@@ -2,7 +2,6 @@
 
 #include "harness/farm/stop_signal.h"
 
-#include <cstring>
 #include <fmt/format.h>
 #include <thread>
 
@@ -159,7 +158,7 @@ void Coordinator::record(std::uint32_t rank, measure::TaskResult result) {
 void Coordinator::stopFor(std::string reason) {
   // A signal reaches every rank, and the first sign of it may be a task that one gave up.
   if (stopSignal() != 0)
-    reason = fmt::format("it received signal {} ({})", stopSignal(), ::strsignal(stopSignal()));
+    reason = "a signal asked it to";
   if (!stopReason)
     stopReason = std::move(reason);
 }

@@ -34,7 +34,8 @@ void Progress::show(double elapsedSeconds, const Backlog::Outlook& outlook, std:
     line += fmt::format(", {} or more left", wholeSeconds(*outlook.secondsLeft));
   if (!isTerminal)
     return say(line);
-  write("\r" + line + "\x1b[K");
+  // Without wrapping, or a narrow terminal would keep a line from each redraw.
+  write("\r\x1b[?7l" + line + "\x1b[K\x1b[?7h");
   isDrawn = true;
 }
 

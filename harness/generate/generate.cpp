@@ -90,10 +90,10 @@ std::uint64_t shardSize(const Request& request) {
 
 void validate(const Request& request) { resolve(findFamily(request.family), request); }
 
-void emit(const Request& request, int fd) {
+void emit(const Request& request, int fd, const std::function<void()>& beforeWrite) {
   const Family& entry = findFamily(request.family);
   const Shard shard = resolve(entry, request);
-  Writer out(fd);
+  Writer out(fd, beforeWrite);
   printOrigin(entry.info, request, shard, out);
   entry.emit(shard, out);
   out.flush();

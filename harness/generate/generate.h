@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -58,8 +59,8 @@ void validate(const Request& request);
 std::uint64_t shardSize(const Request& request);
 
 /// Streams the shard to `fd` in constant memory. Throws as `validate` does, and std::system_error
-/// when a write fails.
-void emit(const Request& request, int fd);
+/// when a write fails. `beforeWrite` is called for each block, and may throw to give up.
+void emit(const Request& request, int fd, const std::function<void()>& beforeWrite = {});
 
 /// How to call a runnable shard, and what it must return. The files are `.npy`.
 struct Reference {

@@ -16,6 +16,8 @@ void Writer::flushIfFull() {
 }
 
 void Writer::flush() {
+  if (beforeWrite)
+    beforeWrite();
   writeAll(fd, {buffer.data(), buffer.size()}, "the generated input");
   buffer.clear();
 }

@@ -2,13 +2,15 @@
 
 #include <fmt/compile.h>
 #include <fmt/format.h>
+#include <functional>
 
 namespace irfarm::generate {
 
 /// Formats text into a bounded buffer in front of a descriptor, which it does not own.
 class Writer {
 public:
-  explicit Writer(int fd) : fd(fd) {}
+  explicit Writer(int fd, std::function<void()> beforeWrite = {})
+      : fd(fd), beforeWrite(std::move(beforeWrite)) {}
 
   /// Never draw twice from a Random among the arguments: compilers differ in their order.
   template <typename... Args>
@@ -31,6 +33,7 @@ private:
   void flushIfFull();
 
   int fd;
+  std::function<void()> beforeWrite;
   fmt::memory_buffer buffer;
 };
 

@@ -32,7 +32,7 @@ public:
       byName.emplace(Name(each.series->phase, each.series->metric), &each);
     if (const Observations* cpu = find(total, "cpu"); cpu && workload.metric == "cpu") {
       const Finding duet = findingIn(*cpu, Mode::Duet);
-      distorted = duet.verdict && isChange(*duet.verdict) && workload.judgeTotal &&
+      distorted = duet.verdict && isChange(*duet.verdict) && workload.judgeTotal && duet.logRatio &&
                   std::abs(duet.logRatio->value) > std::log1p(tuning::confirmAbove);
     }
     waitingChanged = workload.metric != "wall" && workload.judgeTotal && blockedTimeChanged();
@@ -144,11 +144,14 @@ private:
       return solo;
     if (verdictAt(solo, ordinary()) == duet.verdict) {
       solo.verdict = duet.verdict;
+      solo.note.clear();
       return solo;
     }
+    if (solo.series->phase != total || !solo.logRatio)
+      return solo;
     const auto [low, high] = solo.logRatio->interval(tuning::ordinaryLevel);
     const double reach = duet.logRatio->value > 0 ? high : -low;
-    if (solo.series->phase != total || reach < std::log1p(workload.threshold))
+    if (reach < std::log1p(workload.threshold))
       return solo;
     assessment.undecided = true;
     duet.note =
@@ -177,8 +180,8 @@ private:
     const auto count = static_cast<double>(assessment.findings.size());
     const Standard lead{workload.threshold, std::min(tuning::ordinaryLevel, 0.25 / count)};
     return std::ranges::any_of(assessment.findings, [&](const Finding& finding) {
-      return finding.verdict == Verdict::Inconclusive && finding.logRatio &&
-             isChange(verdictAt(finding, lead));
+      return finding.verdict == Verdict::Inconclusive &&
+             (finding.logRatio || finding.relativeChange) && isChange(verdictAt(finding, lead));
     });
   }
 

@@ -105,6 +105,11 @@ void addNotes(Comparison& comparison, const Party& head) {
       notes.push_back(fmt::format("{}: instructions were counted by cachegrind, as hardware "
                                   "counters were unavailable.",
                                   workload.name));
+  for (const std::string& workload : head.evidence->unsteadyInputs())
+    notes.push_back(
+        fmt::format("{}: an input changed between rounds. Each pair shared one, but its "
+                    "reproducing commands may not give the same bytes.",
+                    workload));
   std::set<std::string> brief;
   for (const Row& row : comparison.rows)
     if (row.mode == Mode::Duet && row.series->metric == "cpu" &&

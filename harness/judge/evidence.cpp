@@ -73,8 +73,10 @@ void Evidence::update() {
       continue;
     slot = indexed;
     ++samplesByMachine[sample.machineKey];
-    if (track.shardsSeen.insert(sample.shard).second)
-      track.inputHash += sample.inputHash;
+    const auto [hash, isFirst] = track.shardHashes.emplace(sample.shard, sample.inputHash);
+    track.inputHash += isFirst ? sample.inputHash : 0;
+    if (hash->second != sample.inputHash && sample.status != Status::NoInput)
+      unsteady.insert(source.workloadOf(sample.track()).name);
     if (sample.status == Status::Ok) {
       ++round.succeeded;
       track.completeRounds[mode] += isComplete(sample.track(), round);

@@ -55,6 +55,9 @@ public:
   /// Stands for the inputs of all the track's shards.
   std::uint64_t inputHash(record::Track track) const { return indexOf(track).inputHash; }
 
+  /// The workloads in which one shard had different bytes at different times.
+  const std::set<std::string>& unsteadyInputs() const { return unsteady; }
+
   /// Totals first, then what the subject reported, in its order. A lone subject is Head.
   std::vector<Observations> observe(record::Track track) const;
 
@@ -75,7 +78,7 @@ private:
     std::array<std::map<std::uint32_t, Round>, 2> byMode;
     std::array<std::uint32_t, 2> completeRounds{};
     Pair failures;
-    std::set<std::uint32_t> shardsSeen;
+    std::map<std::uint32_t, std::uint64_t> shardHashes;
     std::uint64_t inputHash = 0;
     std::set<std::string_view> noisyPhases;
   };
@@ -88,6 +91,7 @@ private:
   std::map<record::Track, TrackIndex> tracks;
   std::map<std::uint32_t, std::size_t> seriesByHead;
   std::map<std::uint64_t, std::size_t> samplesByMachine;
+  std::set<std::string> unsteady;
 };
 
 } // namespace irfarm::judge

@@ -40,6 +40,7 @@ Finding findIn(const Observations& observations, std::span<const std::array<doub
   std::array<std::vector<double>, 2> values;
   std::vector<double> logHeads;
   std::vector<double> logRatios;
+  std::vector<double> differences;
   bool hasLogarithms = true;
   for (const auto& round : rounds) {
     for (const Side side : {Base, Head})
@@ -49,8 +50,10 @@ Finding findIn(const Observations& observations, std::span<const std::array<doub
       }
     if (!std::isnan(round[Head]))
       logHeads.push_back(logOf(series, round[Head]));
-    if (!std::isnan(round[Base]) && !std::isnan(round[Head]))
+    if (!std::isnan(round[Base]) && !std::isnan(round[Head])) {
       logRatios.push_back(logHeads.back() - logOf(series, round[Base]));
+      differences.push_back(round[Head] - round[Base]);
+    }
   }
 
   Finding finding{.series = &series, .floor = observations.floor};
@@ -67,6 +70,12 @@ Finding findIn(const Observations& observations, std::span<const std::array<doub
     finding.logHead = stats::trimmedMean(logHeads);
   if (hasLogarithms && !logRatios.empty())
     finding.logRatio = stats::trimmedMean(logRatios);
+  if (!hasLogarithms && !differences.empty()) {
+    const double scale = std::max(std::abs(finding.level[Base]), std::abs(finding.level[Head]));
+    for (double& each : differences)
+      each /= scale > 0 ? scale : 1;
+    finding.relativeChange = stats::trimmedMean(differences);
+  }
   decide(finding, standard);
   return finding;
 }
@@ -84,15 +93,18 @@ void decide(Finding& finding, Standard standard) {
   } else if (series.precision == Precision::Timer &&
              std::max(base, head) < tuning::shortestPhaseSeconds) {
     finding.note = "too short for its timer";
-  } else if (!finding.logRatio) {
+  } else if (!finding.logRatio && !finding.relativeChange) {
     finding.note = "its values vary and give no ratio";
   } else {
     finding.verdict = verdictAt(finding, standard);
+    if (finding.verdict == Verdict::Inconclusive &&
+        stats::isChange(verdictAt(finding, {standard.threshold, tuning::ordinaryLevel})))
+      finding.note = "probably changed, but a verdict among this many series needs more samples";
   }
 }
 
 Verdict verdictAt(const Finding& finding, Standard standard) {
-  stats::Estimate worsening = *finding.logRatio;
+  stats::Estimate worsening = finding.logRatio ? *finding.logRatio : *finding.relativeChange;
   if (finding.series->higherIsBetter)
     worsening.value = -worsening.value;
   return stats::judgeRatio(worsening, thresholdFor(finding, standard.threshold), standard.level);

@@ -14,6 +14,8 @@ struct Finding {
   std::array<double, 2> floor{record::absent, record::absent}; ///< See Observations.
   std::optional<stats::Estimate> logRatio;                     ///< Of HEAD over BASE.
   std::optional<stats::Estimate> logHead;
+  /// For values that reach zero, and so have no ratio: HEAD minus BASE, over the larger level.
+  std::optional<stats::Estimate> relativeChange;
   std::uint32_t samples = 0; ///< The rounds that it rests on.
   std::optional<record::Mode> mode;
   bool exact = false;
@@ -34,7 +36,7 @@ Finding findIn(const Observations& observations, std::span<const std::array<doub
 /// The verdict on a finding's levels and ratio. Where there can be none, the note says why.
 void decide(Finding& finding, Standard standard);
 
-/// The verdict that the finding's ratio earns, whichever direction is better.
+/// The verdict that the finding's ratio or change earns, whichever direction is better.
 stats::Verdict verdictAt(const Finding& finding, Standard standard);
 
 } // namespace irfarm::judge

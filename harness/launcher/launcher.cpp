@@ -67,6 +67,14 @@ std::string describeSignal(int signal) {
 
 } // namespace
 
+void throwIfCancelled(int cancelFd, int milliseconds) {
+  pollfd source{cancelFd, POLLIN, 0};
+  while (::poll(&source, 1, milliseconds) < 0 && errno == EINTR) {
+  }
+  if (source.revents != 0)
+    throw Interrupted("it was told to stop");
+}
+
 Launcher::Launcher(const fs::path& launcherProgram, const fs::path& scratch) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -112,14 +120,13 @@ Outcome Launcher::wait(int cancelFd) {
   std::array<pollfd, 2> sources{{{socket.get(), POLLIN, 0}, {cancelFd, POLLIN, 0}}};
   while (::poll(sources.data(), sources.size(), -1) < 0 && errno == EINTR) {
   }
+  throwIfCancelled(cancelFd);
   Outcome outcome;
-  if (sources[1].revents == 0 && !receiveBytes(socket.get(), &outcome, sizeof outcome))
+  if (!receiveBytes(socket.get(), &outcome, sizeof outcome))
     throw Interrupted(launcherGone);
   // A batch system signals every process of a job in turn, and may have reached the subject first.
-  if (mayBeShutdown(outcome) && ::poll(&sources[1], 1, shutdownMilliseconds) < 0)
-    ::poll(&sources[1], 1, 0);
-  if (sources[1].revents != 0)
-    throw Interrupted("it was told to stop");
+  if (mayBeShutdown(outcome))
+    throwIfCancelled(cancelFd, shutdownMilliseconds);
   return outcome;
 }
 

@@ -24,6 +24,9 @@ public:
   using std::runtime_error::runtime_error;
 };
 
+/// Throws Interrupted if `cancelFd` is readable, or becomes so within `milliseconds`.
+void throwIfCancelled(int cancelFd, int milliseconds = 0);
+
 /// One irfarm-launcher process, which runs one subject at a time. When this object or its process
 /// ends, even by `kill -9`, the launcher kills the subject and removes `scratch`.
 class Launcher {

@@ -36,7 +36,8 @@ void Inputs::make(Input& input, const Task& task) {
   input.path = file ? file->path : input.folder.path() / ("input" + workload.suffix);
   if (!workload.generator.empty()) {
     generate::emit(plan::generateRequest(plan, input.caseIndex, input.shard),
-                   openFile(input.path, O_WRONLY | O_CREAT | O_TRUNC).get());
+                   openFile(input.path, O_WRONLY | O_CREAT | O_TRUNC).get(),
+                   [&] { bench.throwIfCancelled(); });
   } else if (!file) {
     // A limit meant for the subject may be too tight for a script.
     suite::Measure limits;

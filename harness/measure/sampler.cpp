@@ -4,6 +4,7 @@
 #include "harness/measure/readings.h"
 #include "harness/measure/reproduce.h"
 #include "harness/support/random.h"
+#include "harness/support/text.h"
 
 #include <algorithm>
 #include <chrono>
@@ -14,6 +15,11 @@ namespace irfarm::measure {
 using namespace record;
 
 namespace {
+
+/// A sample that fills the disk is to blame if it wrote more than this, and this many times its
+/// input.
+constexpr std::uintmax_t floodBytes = 64 << 20;
+constexpr std::uintmax_t floodRatio = 100;
 
 /// One subject in one lane.
 struct Seat {
@@ -74,10 +80,10 @@ public:
     }
     const bool failed =
         std::ranges::any_of(samples, [](const Sample& each) { return each.status != Status::Ok; });
-    const bool wasFull = failed && bench.isFull();
+    const bool isDisksFault = failed && bench.isFull() && !blameFloods(seats, samples);
     for (const Seat& each : seats)
       each.lane->clear();
-    if (wasFull)
+    if (isDisksFault)
       throwDiskFull();
     std::ranges::sort(samples, {}, &Sample::subject);
     return samples;
@@ -133,6 +139,24 @@ private:
     sample.status = setback.status;
     sample.failure = setback.failure;
     sample.failure.reproduce = reproduceCommand(plan, seat.job, step, input.folder.path());
+  }
+
+  /// On a full disk, fails each sample whose output is out of all proportion, and says if any is.
+  bool blameFloods(const std::vector<Seat>& seats, std::vector<Sample>& samples) const {
+    std::error_code error;
+    const std::uintmax_t inputBytes = fs::file_size(input.path, error);
+    const std::uintmax_t limit = std::max(floodBytes, error ? 0 : floodRatio * inputBytes);
+    bool found = false;
+    for (std::size_t index = 0; index < seats.size(); ++index)
+      if (const std::uintmax_t bytes = seats[index].lane->bytes(); bytes > limit) {
+        fail(samples[index], seats[index],
+             {Status::Failed,
+              {"flooded its output: it filled the scratch disk with " +
+                   formatBytes(static_cast<double>(bytes)),
+               samples[index].failure.errorTail}});
+        found = true;
+      }
+    return found;
   }
 
   std::optional<Setback> runUntimed(const Seat& seat, const plan::Invocation& invocation) const {

@@ -25,6 +25,14 @@ void Workbench::Lane::clear() const {
     fs::create_directories(folder);
 }
 
+std::uintmax_t Workbench::Lane::bytes() const {
+  std::uintmax_t total = 0;
+  std::error_code ignored;
+  for (const auto& entry : fs::recursive_directory_iterator(folder, ignored))
+    total += entry.is_regular_file(ignored) ? entry.file_size(ignored) : 0;
+  return total;
+}
+
 Workbench::Workbench(const fs::path& launcherProgram, int cancelFd)
     : lanes{{{launcherProgram, scratch(), "a"}, {launcherProgram, scratch(), "b"}}},
       cancelFd(cancelFd) {}

@@ -25,6 +25,8 @@ public:
 
     Lane(const fs::path& launcherProgram, const fs::path& scratch, const char* name);
     void clear() const;
+    /// Of the files in `folder`.
+    std::uintmax_t bytes() const;
   };
 
   /// Once `cancelFd` is readable, waiting throws launcher::Interrupted.
@@ -40,6 +42,8 @@ public:
 
   /// Runs something that is not measured, and says how it went wrong if it did.
   std::optional<Setback> runUntimed(Lane& lane, const launcher::Launch& launch) const;
+
+  void throwIfCancelled() const { launcher::throwIfCancelled(cancelFd); }
 
   /// Whether the scratch disk is out of space, so that a failure says nothing of its subject.
   bool isFull() const;

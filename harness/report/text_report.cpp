@@ -77,13 +77,12 @@ std::string headline(const Comparison& comparison) {
 
 std::string tally(const Comparison& comparison) {
   std::map<Verdict, std::size_t> counts;
-  double logSum = 0;
-  std::set<std::tuple<std::string, std::uint64_t, std::string, std::string>> matched;
+  // Of each case's first total, by step: compile time and run time do not average.
+  std::map<std::string, std::map<std::string, double>, std::greater<>> logRatios;
   for (const Row& row : comparison.rows) {
     ++counts[*row.verdict];
-    if (isTotal(*row.series) && row.logRatio &&
-        matched.emplace(row.workload, row.size, row.file, row.series->phase).second)
-      logSum += row.logRatio->value;
+    if (isTotal(*row.series) && row.logRatio)
+      logRatios[row.series->phase].emplace(caseText(row), row.logRatio->value);
   }
   for (const ScalingRow& row : comparison.scaling)
     ++counts[row.verdict];
@@ -92,9 +91,14 @@ std::string tally(const Comparison& comparison) {
   for (const auto& [verdict, count] : counts)
     parts.push_back(fmt::format("{} {}", count, verdictText(verdict)));
   std::string text = fmt::format("{}.", fmt::join(parts, ", "));
-  if (matched.size() > 1)
-    text += fmt::format(" Geometric mean of {} matched totals: {}.", matched.size(),
-                        changeText(logSum / static_cast<double>(matched.size())));
+  for (const auto& [phase, cases] : logRatios) {
+    double sum = 0;
+    for (const auto& [name, logRatio] : cases)
+      sum += logRatio;
+    if (cases.size() > 1)
+      text += fmt::format(" Geometric mean of {} over {} matched cases: {}.", phase, cases.size(),
+                          changeText(sum / static_cast<double>(cases.size())));
+  }
   return wrap(text);
 }
 
@@ -178,7 +182,10 @@ std::string failureDetails(const Comparison& comparison) {
         for (const std::string_view line :
              std::span(lines).last(std::min(lines.size(), errorLinesShown)))
           text += "  | " + printable(line) + '\n';
-      text += "  To reproduce:\n    " + printable(failure.detail.reproduce) + '\n';
+      // An argument's line breaks must stay as they are, or pasting it would run something else.
+      text += "  To reproduce:\n    ";
+      for (const std::string_view line : split(failure.detail.reproduce, '\n'))
+        text += printable(line) + '\n';
     }
   return text;
 }
