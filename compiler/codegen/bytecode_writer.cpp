@@ -170,6 +170,11 @@ private:
   }
 
   void write(Operation* op) {
+    if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp,
+            arith::CeilDivSIOp, arith::CeilDivUIOp>(op) &&
+        !matchPattern(op->getOperand(1), m_NonZero()))
+      emit(Opcode::Assert, op->getOperand(1),
+           tables.message(op->getLoc(), "integer division by zero"));
     if (std::optional<ScalarOp> operation = hostBinaryOp(op))
       return emit(Opcode::Binary, op->getResult(0), *operation, op->getOperand(0).getType(),
                   op->getOperand(0), op->getOperand(1));
@@ -297,8 +302,7 @@ private:
     ScalarOp greater = op.getUnsignedCmp() ? ScalarOp::GtU : ScalarOp::GtS;
     if (getConstantIntValue(op.getStep()) <= 0) {
       Word isPositive = compare(greater, op.getStep(), setScalar(newScalar(), 0));
-      emit(Opcode::Assert, isPositive,
-           tables.message(op.getLoc(), "the step of scf.for is not positive"));
+      emit(Opcode::Assert, isPositive, tables.message(op.getLoc(), irf::badStepMessage));
     }
     Value counter = op.getInductionVar();
     pass(op.getInitArgs(), op.getRegionIterArgs());
@@ -310,6 +314,12 @@ private:
     emit(Opcode::JumpUnless, compare(less, counter, registerOf(op.getUpperBound())), done);
     write(op.getRegion(), {op.getRegionIterArgs(), next});
     bind(next);
+    // A larger step could wrap the counter past its bound.
+    if (!matchPattern(op.getStep(), m_One())) {
+      Word left = newScalar();
+      emit(Opcode::Binary, left, ScalarOp::Sub, counter.getType(), op.getUpperBound(), counter);
+      emit(Opcode::JumpUnless, compare(ScalarOp::LtU, op.getStep(), left), done);
+    }
     emit(Opcode::Binary, counter, ScalarOp::Add, counter.getType(), counter, op.getStep());
     emit(Opcode::Jump, test);
     bind(done);

@@ -1,6 +1,7 @@
 #include "compiler/codegen/kernel_loops.h"
 
 #include "compiler/codegen/loop_plan.h"
+#include "compiler/codegen/payload_guards.h"
 
 #include <mlir/Dialect/Affine/Utils.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
@@ -11,7 +12,7 @@ namespace {
 using namespace mlir;
 using Values = SmallVector<Value>;
 
-/// A tensor argument of the kernel: dense, row-major and padded so that element 0 is readable.
+/// A tensor argument of the kernel: dense and row-major.
 struct Buffer {
   Value pointer;
   Type element;
@@ -41,7 +42,7 @@ public:
     work->setAttr("llvm.linkage", LLVM::LinkageAttr::get(getContext(), LLVM::Linkage::Internal));
     for (unsigned number = 0; number <= tensors; ++number)
       work.setArgAttr(number, LLVM::LLVMDialect::getNoAliasAttrName(), getUnitAttr());
-    faultWord = work.getArgument(tensors);
+    guards.emplace(static_cast<ImplicitLocOpBuilder&>(*this), work.getArgument(tensors), *info);
     bindArguments(work.getArguments(), work.getArgument(tensors + 1));
     workgroup = arith::IndexCastOp::create(*this, getIndexType(), work.getArguments().back());
     for (Operation& constant : llvm::drop_end(*kernel.getBody()))
@@ -71,10 +72,6 @@ private:
   }
 
   Value index(std::int64_t value) { return arith::ConstantIndexOp::create(*this, value); }
-
-  Value integer(Type type, const APInt& value) {
-    return arith::ConstantOp::create(*this, getIntegerAttr(type, value));
-  }
 
   Type storageType(Type element) {
     return isa<FloatType>(element) ? element : getIntegerType(8 * irf::elementBytes(element));
@@ -249,12 +246,23 @@ private:
     Values indices(op.getNumLoops(), index(0));
     auto offsetFor = [&](OpOperand& operand) {
       AffineMap map = op.getMatchingIndexingMap(&operand);
-      return offsetOf(buffers.at(operand.get()),
-                      *affine::expandAffineMap(*this, getLoc(), map, indices));
+      const Buffer& buffer = buffers.at(operand.get());
+      auto position = *affine::expandAffineMap(*this, getLoc(), map, indices);
+      if (!irf::hasExactBounds(map))
+        guards->checkIndices(position, buffer.extents);
+      return offsetOf(buffer, position);
     };
     auto loadFor = [&](OpOperand& operand) {
       return load(buffers.at(operand.get()), offsetFor(operand));
     };
+    // An empty nest touches nothing, so the host has not checked its computed output indices.
+    InsertionGuard guard(*this);
+    if (!llvm::all_of(space.outputs, [](AffineMap map) { return map.isProjectedPermutation(); }))
+      for (unsigned loop : inner) {
+        Value runs = arith::CmpIOp::create(*this, arith::CmpIPredicate::slt, bounds.lower[loop],
+                                           bounds.upper[loop]);
+        setInsertionPointToStart(scf::IfOp::create(*this, runs, false).thenBlock());
+      }
     nest(outer, bounds, indices, {}, [&](ValueRange) {
       Values initial = llvm::map_to_vector(op.getDpsInitsMutable(), loadFor);
       Values results = nest(inner, bounds, indices, initial, [&](ValueRange outputs) {
@@ -271,35 +279,30 @@ private:
 
   Values emitPayload(linalg::GenericOp op, ValueRange indices) {
     SmallVector<Operation*> cloned;
-    for (Operation& nested : op.getBody()->without_terminator())
+    for (Operation& nested : *op.getBody())
       clone(nested, scalars)->walk([&](Operation* copy) { cloned.push_back(copy); });
-    Values results = llvm::map_to_vector(op.getBody()->back().getOperands(),
-                                         [&](Value value) { return scalars.lookup(value); });
+    // Its operands follow each rewrite.
+    Operation* yield = cloned.pop_back_val();
     if (reassociate)
-      for (auto [result, accumulator] : llvm::zip(results, op.getRegionOutputArgs()))
+      for (auto [result, accumulator] : llvm::zip(yield->getOperands(), op.getRegionOutputArgs()))
         relaxCombiner(result, scalars.lookup(accumulator));
 
-    InsertionGuard guard(*this);
     for (Operation* copy : cloned) {
+      InsertionGuard guard(*this);
       setInsertionPoint(copy);
-      Value replacement;
+      auto replace = [&](Value value) {
+        copy->getResult(0).replaceAllUsesWith(value);
+        copy->erase();
+      };
       if (auto loop = dyn_cast<linalg::IndexOp>(copy))
-        replacement = indices[loop.getDim()];
+        replace(indices[loop.getDim()]);
       else if (auto extract = dyn_cast<tensor::ExtractOp>(copy))
-        replacement = guardedLoad(extract);
-      else if (isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(copy))
-        guardDivisor(copy, /*isSigned=*/false);
-      else if (isa<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp, arith::FloorDivSIOp>(copy))
-        guardDivisor(copy, /*isSigned=*/true);
-      if (auto assertion = dyn_cast<cf::AssertOp>(copy)) {
-        faultUnless(assertion.getArg(), module::Fault::Assertion);
-        copy->erase();
-      } else if (replacement) {
-        std::ranges::replace(results, Value(copy->getResult(0)), replacement);
-        copy->getResult(0).replaceAllUsesWith(replacement);
-        copy->erase();
-      }
+        replace(guardedLoad(extract));
+      else
+        guards->guard(copy);
     }
+    Values results = yield->getOperands();
+    yield->erase();
     return results;
   }
 
@@ -321,50 +324,11 @@ private:
         allow(product, arith::FastMathFlags::contract);
   }
 
-  Value compare(arith::CmpIPredicate predicate, Value left, Value right) {
-    return createOrFold<arith::CmpIOp>(predicate, left, right);
-  }
-
-  void faultUnless(Value condition, module::Fault fault) {
-    if (matchPattern(condition, m_One()))
-      return;
-    auto branch = scf::IfOp::create(*this, condition, /*withElseRegion=*/true);
-    InsertionGuard guard(*this);
-    setInsertionPointToStart(branch.elseBlock());
-    Value code = integer(getI32Type(), APInt(32, static_cast<std::uint32_t>(fault)));
-    auto write = LLVM::StoreOp::create(*this, code, faultWord, /*alignment=*/4);
-    write.setOrdering(LLVM::AtomicOrdering::monotonic);
-  }
-
   Value guardedLoad(tensor::ExtractOp op) {
     const Buffer& buffer = buffers.at(op.getTensor());
-    Value offset = offsetOf(buffer, op.getIndices());
-    if (op->hasAttr(irf::inBoundsAttr))
-      return load(buffer, offset);
-    Value inside = integer(getI1Type(), APInt(1, 1));
-    for (auto [position, extent] : llvm::zip(op.getIndices(), buffer.extents))
-      inside =
-          createOrFold<arith::AndIOp>(compare(arith::CmpIPredicate::ult, position, extent), inside);
-    faultUnless(inside, module::Fault::OutOfBounds);
-    return load(buffer, createOrFold<arith::SelectOp>(inside, offset, index(0)));
-  }
-
-  /// The processor traps on a zero divisor and on the one quotient that overflows. Dividing by 1
-  /// gives the latter its wrapped result.
-  void guardDivisor(Operation* op, bool isSigned) {
-    using enum arith::CmpIPredicate;
-    Value divisor = op->getOperand(1);
-    Type type = divisor.getType();
-    unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-    Value isSafe = compare(ne, divisor, integer(type, APInt::getZero(width)));
-    faultUnless(isSafe, module::Fault::DivisionByZero);
-    if (isSigned) {
-      Value left = compare(ne, op->getOperand(0), integer(type, APInt::getSignedMinValue(width)));
-      Value right = compare(ne, divisor, integer(type, APInt::getAllOnes(width)));
-      isSafe = createOrFold<arith::AndIOp>(isSafe, createOrFold<arith::OrIOp>(left, right));
-    }
-    op->setOperand(1,
-                   createOrFold<arith::SelectOp>(isSafe, divisor, integer(type, APInt(width, 1))));
+    if (!op->hasAttr(irf::inBoundsAttr))
+      guards->checkIndices(op.getIndices(), buffer.extents);
+    return load(buffer, offsetOf(buffer, op.getIndices()));
   }
 
   irf::KernelOp kernel;
@@ -373,7 +337,7 @@ private:
   std::unique_ptr<module::KernelT> info = std::make_unique<module::KernelT>();
   DenseMap<Value, Buffer> buffers;
   IRMapping scalars;
-  Value faultWord;
+  std::optional<PayloadGuards> guards;
   Value workgroup;
 };
 

@@ -1,5 +1,7 @@
 #include "compiler/codegen/to_llvm.h"
 
+#include "compiler/codegen/payload_guards.h"
+
 #include <llvm/IR/Module.h>
 #include <mlir/Conversion/ArithToLLVM/ArithToLLVM.h>
 #include <mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h>
@@ -30,6 +32,13 @@ LogicalResult lowerClassTest(Op op, PatternRewriter& rewriter) {
   return success();
 }
 
+/// Upstream's expansion swaps the bounds.
+LogicalResult lowerClamp(math::ClampFOp op, PatternRewriter& rewriter) {
+  Value raised = arith::MaximumFOp::create(rewriter, op.getLoc(), op.getValue(), op.getMin());
+  rewriter.replaceOpWithNewOp<arith::MinimumFOp>(op, raised, op.getMax());
+  return success();
+}
+
 LogicalResult expandOps(ModuleOp module, bool approximate) {
   MLIRContext* context = module.getContext();
   auto findPower = [](Operation* op) {
@@ -44,7 +53,7 @@ LogicalResult expandOps(ModuleOp module, bool approximate) {
 
   RewritePatternSet patterns(context);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-  math::populateExpansionPatterns(patterns, {"clampf"});
+  patterns.add(lowerClamp);
   patterns.add(lowerClassTest<math::IsInfOp, llvm::fcInf>);
   patterns.add(lowerClassTest<math::IsNormalOp, llvm::fcNormal>);
   if (approximate)
@@ -89,6 +98,20 @@ LogicalResult convertToLlvmDialect(ModuleOp module) {
   return success();
 }
 
+/// Structured control flow can't return from the middle, so this waits for the flat form.
+void returnAfterFaults(ModuleOp module) {
+  SmallVector<Block*> faulting;
+  module.walk([&](LLVM::StoreOp store) {
+    if (store->removeDiscardableAttr(faultAttr))
+      faulting.push_back(store->getBlock());
+  });
+  for (Block* block : faulting) {
+    OpBuilder builder(block->getTerminator());
+    LLVM::ReturnOp::create(builder, block->back().getLoc(), ValueRange{});
+    block->back().erase();
+  }
+}
+
 } // namespace
 
 void loadLoweringDialects(MLIRContext& context) {
@@ -106,6 +129,7 @@ std::unique_ptr<llvm::Module> lowerToLlvm(ModuleOp module, llvm::LLVMContext& co
   if (failed(expandOps(module, approximate)) || failed(callLibm(module)) ||
       failed(convertToLlvmDialect(module)))
     return nullptr;
+  returnAfterFaults(module);
   return translateModuleToLLVMIR(module, context, "kernels");
 }
 

@@ -22,6 +22,17 @@ struct EqualOps : llvm::DenseMapInfo<Operation*> {
   }
 };
 
+/// Upstream folds an element of a constant without looking at its indices.
+bool mayBeOutOfRange(Operation* op) {
+  auto extract = dyn_cast<tensor::ExtractOp>(op);
+  auto isInside = [](Value index, std::int64_t extent) {
+    std::optional<std::int64_t> known = getConstantIntValue(index);
+    return known && *known >= 0 && *known < extent;
+  };
+  return extract && !llvm::all_of_zip(extract.getIndices(),
+                                      extract.getTensor().getType().getShape(), isInside);
+}
+
 class Simplifier {
 public:
   void run(Region& region) {
@@ -45,7 +56,8 @@ private:
     if (op->getNumRegions() > 0 || op->getNumResults() == 0 || !isMemoryEffectFree(op))
       return;
     // Tensors are not folded: that would evaluate the program, at a cost that follows its extents.
-    if (!isa<arith::ConstantOp>(op) && llvm::none_of(op->getResults(), irf::isTensor)) {
+    if (!isa<arith::ConstantOp>(op) && llvm::none_of(op->getResults(), irf::isTensor) &&
+        !mayBeOutOfRange(op)) {
       OpBuilder builder(op);
       SmallVector<Value> values;
       SmallVector<Operation*> constants;

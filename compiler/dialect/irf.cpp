@@ -33,6 +33,11 @@ LogicalResult DispatchOp::verifySymbolUses(SymbolTableCollection& symbols) {
   return success();
 }
 
+void DispatchOp::getEffects(SmallVectorImpl<MemoryEffects::EffectInstance>& effects) {
+  if (getAsserts())
+    effects.emplace_back(MemoryEffects::Write::get());
+}
+
 LogicalResult ReshapeOp::verify() {
   if (std::ssize(getSizes()) != getType().getRank())
     return emitOpError() << "has " << getSizes().size() << " sizes for rank "
@@ -57,6 +62,18 @@ bool consumes(OpOperand& use) {
     return use.getOperandNumber() >= dispatch.getInputs().size();
   return user->hasTrait<OpTrait::IsTerminator>() ||
          isa<ReshapeOp, ReleaseOp, tensor::InsertOp, func::CallOp, scf::ForOp, scf::WhileOp>(user);
+}
+
+bool hasExactBounds(AffineMap map) {
+  bool isExact = true;
+  for (AffineExpr result : map.getResults()) {
+    llvm::SmallDenseSet<AffineExpr> loops;
+    result.walk([&](AffineExpr part) {
+      isExact &= part.getKind() != AffineExprKind::Mod &&
+                 (!isa<AffineDimExpr>(part) || loops.insert(part).second);
+    });
+  }
+  return isExact;
 }
 
 SmallVector<Block*> blocksInOrder(Region& region) {

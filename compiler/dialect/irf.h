@@ -23,6 +23,8 @@ inline constexpr llvm::StringLiteral inBoundsAttr = "irf.in_bounds";
 /// On a generic, the name of the op that it replaced, for the messages of its checks.
 inline constexpr llvm::StringLiteral originAttr = "irf.origin";
 
+inline constexpr llvm::StringLiteral badStepMessage = "the step of scf.for is not positive";
+
 /// Adds the input dialects and this one.
 void registerDialects(mlir::DialectRegistry& registry);
 
@@ -33,6 +35,10 @@ unsigned elementBytes(mlir::Type type);
 
 /// Whether this use takes over its tensor, to update it or pass it on. Other uses only read.
 bool consumes(mlir::OpOperand& use);
+
+/// Whether interval arithmetic gives the true range of each result. The host checks such a map's
+/// range once, and a kernel checks each access through any other.
+bool hasExactBounds(mlir::AffineMap map);
 
 /// The reachable blocks of `region`, each after its dominators.
 llvm::SmallVector<mlir::Block*> blocksInOrder(mlir::Region& region);

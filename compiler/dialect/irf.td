@@ -28,12 +28,14 @@ def Irf_KernelOp : Irf_Op<"kernel", [IsolatedFromAbove, NoTerminator, SingleBloc
 }
 
 def Irf_DispatchOp : Irf_Op<"dispatch", [
-    AttrSizedOperandSegments, NoMemoryEffect, DeclareOpInterfaceMethods<SymbolUserOpInterface>,
+    AttrSizedOperandSegments, DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>,
     RangedTypesMatchWith<"results are the updated outputs", "outputs", "results",
                          "llvm::make_range($_self.begin(), $_self.end())">]> {
   let summary = "Runs a kernel";
+  let description = "With `asserts`, it runs even when its results are unused.";
   let arguments = (ins FlatSymbolRefAttr:$kernel, Variadic<AnyType>:$inputs,
-                       Variadic<AnyRankedTensor>:$outputs);
+                       Variadic<AnyRankedTensor>:$outputs, UnitAttr:$asserts);
   let results = (outs Variadic<AnyRankedTensor>:$results);
   let assemblyFormat = [{
     $kernel (`ins` `(` $inputs^ `:` type($inputs) `)`)? `outs` `(` $outputs `:` type($outputs) `)`

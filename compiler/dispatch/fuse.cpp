@@ -95,6 +95,10 @@ private:
         !isElementwise(producer) ||
         reads.size() - absorbed.size() + producer.getNumDpsInputs() > maxInputs + 1)
       return;
+    // Composing such maps could simplify away the reason for which the kernel checks them.
+    if (!irf::hasExactBounds(read.second) ||
+        !llvm::all_of(producer.getIndexingMapsArray(), irf::hasExactBounds))
+      return;
     // Otherwise the group must hold every use, and compute each element once.
     if (!isFreeToRepeat(producer) &&
         (producer->getBlock() != root->getBlock() || !read.second.isPermutation() ||

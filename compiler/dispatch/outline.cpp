@@ -78,6 +78,7 @@ public:
 
     auto dispatch = irf::DispatchOp::create(host, root.getLoc(), root->getResultTypes(), "kernel",
                                             inputs, outputs);
+    dispatch.setAsserts(!isMemoryEffectFree(root));
     root->replaceAllUsesWith(dispatch);
     dispatch.setKernel(intern(kernel).getSymName());
     return success();

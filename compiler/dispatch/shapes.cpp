@@ -12,7 +12,7 @@ struct Interval {
   OpFoldResult low, high;
 };
 
-/// Bounds an indexing expression while each loop runs over its extent.
+/// Bounds an indexing expression without `mod`, while each loop runs over its extent.
 Interval bound(ShapeBuilder& builder, AffineExpr expression, ArrayRef<OpFoldResult> extents) {
   if (auto constant = dyn_cast<AffineConstantExpr>(expression))
     return {builder.getIndexAttr(constant.getValue()), builder.getIndexAttr(constant.getValue())};
@@ -37,13 +37,8 @@ Interval bound(ShapeBuilder& builder, AffineExpr expression, ArrayRef<OpFoldResu
     return scale.operator()<arith::MulIOp>();
   case AffineExprKind::FloorDiv:
     return scale.operator()<arith::FloorDivSIOp>();
-  case AffineExprKind::CeilDiv:
-    return scale.operator()<arith::CeilDivSIOp>();
   default:
-    OpFoldResult last = builder.compute<arith::SubIOp>(right.low, builder.getIndexAttr(1));
-    if (getConstantIntValue(left.low) >= 0)
-      last = builder.compute<arith::MinSIOp>(last, left.high);
-    return {builder.getIndexAttr(0), last};
+    return scale.operator()<arith::CeilDivSIOp>();
   }
 }
 
@@ -110,9 +105,11 @@ private:
     auto forEachDim = [&](auto visit) {
       for (OpOperand& operand : op->getOpOperands()) {
         AffineMap map = op.getMatchingIndexingMap(&operand);
+        bool isExact = irf::hasExactBounds(map);
         for (auto [dim, size] : llvm::enumerate(sizesOf(operand.get())))
-          visit(map.getResult(dim), size,
-                "dimension " + Twine(dim) + " of operand " + Twine(operand.getOperandNumber()));
+          if (isExact || isa<AffineDimExpr>(map.getResult(dim)))
+            visit(map.getResult(dim), size,
+                  "dimension " + Twine(dim) + " of operand " + Twine(operand.getOperandNumber()));
       }
     };
     Sizes extents(op.getNumLoops());

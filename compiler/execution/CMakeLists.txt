@@ -1,4 +1,4 @@
-foreach(subject control elementwise models tensors tools)
+foreach(subject control edges elementwise models tensors tools)
   add_test(NAME execution.${subject} COMMAND "${IRFARM_NUMPY_PYTHON}" -B -m unittest ${subject}_test
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(execution.${subject} PROPERTIES

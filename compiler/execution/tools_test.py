@@ -1,14 +1,22 @@
 """The command lines: metrics, determinism, long inputs, and each kind of bad input."""
 
 import json
+import subprocess
 
 import numpy as np
-from programs import HERE, Program, ProgramTest, tool
+from programs import BIN, HERE, Program, ProgramTest, tool
 
 NEGATE = """
 func.func @main(%a: tensor<?x3xf32>, %k: i32) -> (tensor<?x3xf32>, i32) {
   %r = arith.negf %a : tensor<?x3xf32>
   return %r, %k : tensor<?x3xf32>, i32
+}
+"""
+EXP_OF_INTEGERS = """
+func.func @main(%a: tensor<2xi32>) {
+  linalg.elementwise kind=#linalg.elementwise_kind<exp>
+      ins(%a: tensor<2xi32>) outs(%a: tensor<2xi32>) -> tensor<2xi32>
+  return
 }
 """
 K = np.int32(7)
@@ -90,6 +98,20 @@ class Tools(ProgramTest):
             "tensor<2x3xf32> = [[-1, -2, -3], [-4, -5, -6]]\ni32 = 7\n",
         )
 
+    def test_a_failed_print_is_an_error(self):
+        program = Program(self.folder, "func.func @main(%k: i32) -> i32 { return %k : i32 }")
+        np.save(program.folder / "k.npy", K)
+        command = [BIN / "irfarm-run", program.module, "--input", program.folder / "k.npy"]
+        with open("/dev/full", "w") as full:
+            process = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+        self.check_refused(process, "cannot print the results")
+
+    def test_output_goes_through_a_link(self):
+        link, target = self.program.folder / "link.irm", self.program.folder / "target.irm"
+        link.symlink_to(target)
+        tool("irfarm-compile", self.program.source, "-o", link)
+        self.assertEqual(target.read_bytes(), self.program.module.read_bytes())
+
     def test_reads_any_layout(self):
         for x in (np.asfortranarray(self.x), self.x.astype(">f4")):
             np.testing.assert_array_equal(self.program.call("main", [x, K], 2)[0], -self.x)
@@ -114,6 +136,7 @@ class Tools(ProgramTest):
             (NEGATE.replace("negf", "nope"), "program.mlir:3:8: error: .*arith.nope"),
             (NEGATE.replace("%r, %k : tensor<?x3xf32>, i32", ""), "program.mlir:4:3: error: "),
             ("module {\n" * 100000, "program.mlir:257:8: error: nesting .* limit of 256"),
+            (EXP_OF_INTEGERS, "(?s)error: .*program.mlir.*linalg.elementwise"),
         ):
             source.write_text(text)
             self.check_refused(

@@ -7,6 +7,8 @@
 
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/Signals.h>
 #include <llvm/Support/ThreadPool.h>
 
 namespace irfarm::compiler {
@@ -24,10 +26,11 @@ LogicalResult writeFile(StringRef path, StringRef contents) {
     stream << contents;
     return llvm::Error::success();
   };
-  // Renaming over a pipe or a device would replace it.
+  // Renaming over a link, a pipe or a device would replace it.
   std::error_code code;
   bool isSpecial = false;
-  if (!llvm::sys::fs::is_other(path, isSpecial) && isSpecial) {
+  if (llvm::sys::fs::is_symlink_file(path) ||
+      (!llvm::sys::fs::is_other(path, isSpecial) && isSpecial)) {
     llvm::raw_fd_ostream stream(path, code);
     if (!code) {
       (stream << contents).flush();
@@ -38,6 +41,14 @@ LogicalResult writeFile(StringRef path, StringRef contents) {
     code = llvm::errorToErrorCode(llvm::writeToOutput(path, write));
   }
   return code ? report("cannot write " + path + ": " + code.message()) : success();
+}
+
+/// Some invalid ops crash MLIR's own parser, which leaves the op's name on LLVM's stack of notes.
+void reportCrashesAsErrors() {
+  llvm::setBugReportMsg("irfarm-compile: error: the input broke the compiler, in this step:\n");
+  llvm::EnablePrettyStackTrace();
+  llvm::sys::AddSignalHandler([](void*) { std::_Exit(static_cast<int>(Outcome::CompileError)); },
+                              nullptr);
 }
 
 class Compilation {
@@ -57,6 +68,8 @@ public:
 
   Outcome run() {
     for (std::string_view name : phaseNames) {
+      llvm::PrettyStackTraceFormat note("%s of %s", std::string(name).c_str(),
+                                        options.input.c_str());
       bool ok = false;
       metrics.timePhase(name, [&] { ok = succeeded(runPhase(name)); });
       if (!ok)
@@ -128,6 +141,7 @@ Outcome compile(const Options& options) {
     (void)report("cannot read " + options.input + ": " + input.getError().message());
     return Outcome::BadUsage;
   }
+  reportCrashesAsErrors();
   auto compilation = std::make_unique<Compilation>(options, std::move(*input));
   Outcome outcome = compilation->run();
   // Freeing the IR op by op would take time that belongs to no phase.

@@ -45,3 +45,24 @@ module {
   module @inner {
   }
 }
+
+// -----
+
+func.func @f(%a: f32) {
+  // expected-error @below {{the only rounding mode is to_nearest_even}}
+  %r = arith.truncf %a upward : f32 to f16
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<?xf32>) {
+  // expected-error @below {{a divisor in an indexing map is not a positive constant}}
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i mod 0)>, affine_map<(i) -> (i)>],
+                       iterator_types = ["parallel"]}
+      ins(%x : tensor<?xf32>) outs(%x : tensor<?xf32>) {
+  ^body(%a: f32, %old: f32):
+    linalg.yield %a : f32
+  } -> tensor<?xf32>
+  return
+}

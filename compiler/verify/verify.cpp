@@ -38,12 +38,31 @@ LogicalResult checkTypes(Operation* op, TypeRange types) {
   return success();
 }
 
+bool hasPositiveDivisors(AffineMap map) {
+  bool isValid = true;
+  map.walkExprs([&](AffineExpr part) {
+    auto binary = dyn_cast<AffineBinaryOpExpr>(part);
+    if (!binary || part.getKind() == AffineExprKind::Add || part.getKind() == AffineExprKind::Mul)
+      return;
+    auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
+    isValid &= divisor && divisor.getValue() > 0;
+  });
+  return isValid;
+}
+
 LogicalResult checkOp(Operation* op, const SymbolTable& symbols) {
   if (!isSupported(op))
     return refuse(op);
   if (auto call = dyn_cast<func::CallOp>(op))
     if (symbols.lookup<func::FuncOp>(call.getCalleeAttr().getAttr()).isExternal())
       return refuse(op) << ": " << call.getCalleeAttr() << " has no body";
+  if (auto structured = dyn_cast<linalg::LinalgOp>(op))
+    if (!llvm::all_of(structured.getIndexingMapsArray(), hasPositiveDivisors))
+      return refuse(op) << ": a divisor in an indexing map is not a positive constant";
+  if (auto truncation = dyn_cast<arith::TruncFOp>(op))
+    if (auto mode = truncation.getRoundingmode();
+        mode && mode != arith::RoundingMode::to_nearest_even)
+      return refuse(op) << ": the only rounding mode is to_nearest_even";
   for (Region& region : op->getRegions())
     for (Block& block : region)
       if (failed(checkTypes(op, block.getArgumentTypes())))

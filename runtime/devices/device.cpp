@@ -25,17 +25,17 @@ std::uint64_t workgroupCount(const module::KernelT& kernel,
   return count;
 }
 
-void throwIfFaulted(module::Fault fault, std::string_view label) {
-  switch (fault) {
-  case module::Fault::None:
+void throwIfFaulted(module::Fault fault, const module::KernelT& kernel, std::string_view label) {
+  using enum module::Fault;
+  if (fault == None)
     return;
-  case module::Fault::OutOfBounds:
-    throw ExecutionError(fmt::format("{}: an index of tensor.extract is out of range", label));
-  case module::Fault::DivisionByZero:
-    throw ExecutionError(fmt::format("{}: integer division by zero", label));
-  case module::Fault::Assertion:
-    throw ExecutionError(fmt::format("{}: a cf.assert failed", label));
-  }
+  std::string_view cause = "an index is out of range";
+  if (fault == DivisionByZero)
+    cause = "integer division by zero";
+  if (fault >= FirstAssertion)
+    cause = kernel.assertions.at(static_cast<std::size_t>(fault) -
+                                 static_cast<std::size_t>(FirstAssertion));
+  throw ExecutionError(fmt::format("{}: {}", label, cause));
 }
 
 } // namespace irfarm::runtime

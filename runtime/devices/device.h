@@ -72,6 +72,6 @@ std::unique_ptr<Device> openDevice(const module::ModuleT& module);
 std::uint64_t workgroupCount(const module::KernelT& kernel, std::span<const std::uint64_t> scalars);
 
 /// Throws ExecutionError unless `fault` is None.
-void throwIfFaulted(module::Fault fault, std::string_view label);
+void throwIfFaulted(module::Fault fault, const module::KernelT& kernel, std::string_view label);
 
 } // namespace irfarm::runtime

@@ -75,7 +75,7 @@ public:
         kernel.name, Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, count),
         workgroup);
     space.fence();
-    throwIfFaulted(fault, launch.label);
+    throwIfFaulted(fault, kernel, launch.label);
   }
 
   // No work is ever unfinished, so every event is complete from the start.

@@ -22,8 +22,9 @@ struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// What a kernel writes to its fault word before it carries on with a harmless value.
-enum class Fault : std::uint32_t { None, OutOfBounds, DivisionByZero, Assertion };
+/// What a kernel writes to its fault word before its workgroup stops. The values from
+/// FirstAssertion on count through the kernel's `assertions`.
+enum class Fault : std::uint32_t { None, OutOfBounds, DivisionByZero, FirstAssertion };
 
 /// Runs one workgroup of a host kernel. `buffers` are the input tensors, the outputs, and the fault
 /// word. `scalars` are the scalar inputs as zero-extended bits, then every extent of every tensor.

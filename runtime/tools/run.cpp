@@ -141,6 +141,8 @@ public:
       type.shape = results[at].shape;
       fmt::print("{} = {}\n", typeName(type), formatElements(results[at]));
     }
+    if (std::fflush(stdout) != 0)
+      throw InputError(fmt::format("cannot print the results: {}", std::strerror(errno)));
     return counters;
   }
 
