@@ -121,7 +121,8 @@ void Backlog::finish(const measure::Task& task, std::optional<double> secondsPer
   if (const Track run{task.track.caseIndex, Step::Run, task.track.head};
       task.track.step == Step::Compile && states.contains(run) && evidence.rounds(run) == 0)
     plan(run);
-  // Series that appeared late have made the level stricter for those that stopped early.
+  // Series that appeared late have made the level stricter for those that stopped early, and a
+  // ladder is judged only as a whole.
   if (isDone())
     planAll();
 }

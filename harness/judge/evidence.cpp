@@ -133,11 +133,13 @@ const Case* Evidence::timeoutBelow(Track track) const {
   const Case& own = source.cases[track.caseIndex];
   if (own.size == 0)
     return nullptr;
-  while (track.caseIndex > 0 && source.cases[--track.caseIndex].workload == own.workload)
+  while (track.caseIndex > 0 && source.cases[track.caseIndex - 1].workload == own.workload) {
+    --track.caseIndex;
     for (const Side side : {Base, Head})
       if (const Sample* sample = failure(track, side);
           sample && sample->status == Status::Timeout && !source.cases[track.caseIndex].startup)
         return &source.cases[track.caseIndex];
+  }
   return nullptr;
 }
 

@@ -156,12 +156,24 @@ TEST(Judge, QuadraticGrowthIsAScalingRegressionInRecordedNoise) {
   }
 }
 
+TEST(Judge, AnUnsureLadderGetsMoreRounds) {
+  const Comparison comparison = outcomeOf(
+      [](Sample& sample, double size) {
+        const double jitter = 1 + 0.2 * std::sin(sample.round + size);
+        sample.cpuSeconds = sample.subject == 0 ? 1 + size : (5 + 5 * std::pow(size, 1.4)) * jitter;
+      },
+      std::nullopt, {4, 8, 16});
+  EXPECT_EQ(comparison.scaling.at(0).verdict, Verdict::Regressed);
+  EXPECT_GT(rowOf(comparison, "total").samples, 6U);
+}
+
 TEST(Judge, ACheapPhaseThatTurnsQuadraticIsFlagged) {
   for (const double baseSeconds : {1e-5, 2e-3}) {
     const Comparison comparison = outcomeOf(
         [&](Sample& sample, double size) {
           sample.cpuSeconds = 100;
-          report(sample, "pass", sample.subject == 0 ? baseSeconds * size / 1000 : size * size / 1e6);
+          report(sample, "pass",
+                 sample.subject == 0 ? baseSeconds * size / 1000 : size * size / 1e6);
         },
         std::nullopt, {1000, 2000, 4000});
     const ScalingRow& row = comparison.scaling.back();

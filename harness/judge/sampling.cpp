@@ -1,12 +1,61 @@
 #include "harness/judge/sampling.h"
 
 #include "harness/judge/assessment.h"
+#include "harness/judge/case_findings.h"
+#include "harness/judge/ladders.h"
 
 #include <algorithm>
 
 namespace irfarm::judge {
 
 using namespace record;
+
+namespace {
+
+/// The start-up and the three largest sizes that have not failed, or nothing without a ladder.
+std::vector<Track> ladderOf(const Evidence& evidence, Track track) {
+  const std::vector<Case>& cases = evidence.run().cases;
+  const auto own =
+      std::ranges::equal_range(cases, cases[track.caseIndex].workload, {}, &Case::workload);
+  if (!own.front().startup)
+    return {};
+  std::vector<Track> ladder;
+  for (const Case& item : own) {
+    const Track rung{static_cast<std::uint32_t>(&item - cases.data()), track.step, track.head};
+    if (item.startup || (!evidence.failed(rung) && !evidence.timeoutBelow(rung)))
+      ladder.push_back(rung);
+  }
+  if (ladder.size() < 4)
+    return {};
+  ladder.erase(ladder.begin() + 1, ladder.end() - 3);
+  return ladder;
+}
+
+/// Whether the growth looks changed but is not yet sure, and `track` has the ladder's fewest
+/// rounds.
+bool scalingNeeds(const Evidence& evidence, Track track, std::uint32_t rounds) {
+  const Workload& workload = evidence.run().workloadOf(track);
+  const std::vector<Track> ladder = ladderOf(evidence, track);
+  const auto isBehind = [&](Track rung) {
+    const Mode mode = evidence.rounds(rung, Mode::Interleaved) ? Mode::Interleaved : Mode::Duet;
+    return evidence.rounds(rung, mode) < std::min(rounds, looksOf(workload, mode).back());
+  };
+  if (std::ranges::find(ladder, track) == ladder.end() || std::ranges::any_of(ladder, isBehind))
+    return false;
+  const Matchup matchup({&evidence, 0}, {&evidence, track.head});
+  std::vector<std::vector<Row>> sizes;
+  sizes.reserve(ladder.size());
+  for (const Track rung : ladder)
+    sizes.push_back(matchup.rowsOf({rung.caseIndex, rung.caseIndex}, track.step));
+  const std::vector<Row> startup = std::move(sizes.front());
+  sizes.erase(sizes.begin());
+  return std::ranges::any_of(
+      scalingOf(startup, sizes, workload, track.step, matchup.basis), [](const ScalingRow& row) {
+        return row.looksChanged && row.verdict == stats::Verdict::Inconclusive;
+      });
+}
+
+} // namespace
 
 std::optional<Goal> nextGoal(const Evidence& evidence, Track track, bool duetFits) {
   if (evidence.failed(track) || evidence.timeoutBelow(track))
@@ -30,7 +79,8 @@ std::optional<Goal> nextGoal(const Evidence& evidence, Track track, bool duetFit
   if (isDuet && mayLeaveDuet && assessment.needsInterleaved)
     return Goal{Mode::Interleaved, looks.front()};
   const bool needsVerdict = !evidence.run().cases[track.caseIndex].startup;
-  if (needsVerdict && assessment.undecided && rounds < looks.back())
+  if (rounds < looks.back() &&
+      ((needsVerdict && assessment.undecided) || scalingNeeds(evidence, track, rounds)))
     return Goal{mode, *std::ranges::upper_bound(looks, rounds)};
   return std::nullopt;
 }

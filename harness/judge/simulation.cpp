@@ -52,7 +52,7 @@ void simulate(Run& run, const CostModel& cost, std::optional<Random> noise) {
   Evidence evidence(run);
   // The recorded copies differ by 0.5%. Either may be the slower one.
   const std::size_t flip = noise ? noise->below(2) : 0;
-  const auto addPair = [&](Sample sample) {
+  const auto addPair = [&](const Sample& sample) {
     const Recording& recording = recordingOf(sample.mode);
     const auto factors = noise ? recording[noise->below(recording.size())] : std::array{1.0, 1.0};
     for (const std::uint32_t subject : std::set{0U, sample.head}) {

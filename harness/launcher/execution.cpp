@@ -43,7 +43,7 @@ double queuedSeconds(pid_t pid) {
   // A kernel that does not keep them prints zeros.
   if (fields.size() < 3 || trim(fields[2]) == "0")
     return Outcome::absent;
-  return std::strtod(fields[1].data(), nullptr) * 1e-9;
+  return std::strtod(std::string(fields[1]).c_str(), nullptr) * 1e-9;
 }
 
 struct Program {
@@ -89,7 +89,7 @@ Program unpack(const Request& request, std::string& text) {
 
 pid_t spawn(const Program& program) {
   // posix_spawn cannot ask for a signal when the parent dies.
-  const pid_t pid = ::vfork();
+  const pid_t pid = ::vfork(); // NOLINT(bugprone-unsafe-functions)
   if (pid == 0)
     become(program);
   if (pid < 0)

@@ -70,7 +70,7 @@ TEST_F(LauncherTest, EnforcesEachLimit) {
 // A software event takes the same path as the hardware ones, which many machines lack.
 TEST(ChildCounter, CountsChildrenAndNotItself) {
   const ChildCounter counter(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
-  const std::string touched(64 << 20, 'x');
+  [[maybe_unused]] const std::string touched(64 << 20, 'x');
   EXPECT_TRUE(std::isnan(counter.read()));
   std::string name = "true";
   const std::array<char*, 2> arguments{name.data(), nullptr};

@@ -25,20 +25,30 @@ struct Growth {
   }
 };
 
-/// HEAD's exponent between two rungs minus BASE's, with errors carried to first order.
+double logarithmicMean(double left, double right) {
+  const double gap = std::log(left / right);
+  return std::abs(gap) < 1e-9 ? left : (left - right) / gap;
+}
+
+/// HEAD's exponent between two rungs minus BASE's. It is a multiple of the difference between the
+/// rungs' ratios of net costs, and takes its error from that difference. Carried through the
+/// logarithm, the error would grow with the rise itself, as HEAD's lowest net cost nears zero.
 Estimate riseOf(const Ladder& ladder, const Growth& base, const Growth& head, std::size_t from,
                 std::size_t to) {
-  const double span = std::log(base.sizes[to] / base.sizes[from]);
+  const auto ratio = [&](std::size_t rung) { return head.net[rung] / base.net[rung]; };
+  const double scale =
+      1 / (std::log(base.sizes[to] / base.sizes[from]) * logarithmicMean(ratio(from), ratio(to)));
   const auto ratioError = [&](std::size_t rung) {
-    return Term{(1 + head.startup / head.net[rung]) / span, ladder.rungs[rung].logRatio};
+    return Term{scale * (head.net[rung] + head.startup) / base.net[rung],
+                ladder.rungs[rung].logRatio};
   };
-  const auto startupWeight = [&](const Growth& side) {
-    return side.startup * (1 / side.net[from] - 1 / side.net[to]) / span;
-  };
+  const double headWeight = scale * head.startup * (1 / base.net[from] - 1 / base.net[to]);
+  const double baseWeight =
+      scale * base.startup * (ratio(from) / base.net[from] - ratio(to) / base.net[to]);
   // The start-ups ran as a pair, so the machine's drift moved both alike.
-  Estimate rise = weightedSum(std::array{
-      ratioError(from), ratioError(to), Term{startupWeight(head), ladder.startupLogRatio},
-      Term{startupWeight(head) - startupWeight(base), known(0, tuning::startupError)}});
+  Estimate rise = weightedSum(
+      std::array{ratioError(from), ratioError(to), Term{headWeight, ladder.startupLogRatio},
+                 Term{headWeight - baseWeight, known(0, tuning::startupError)}});
   rise.value = head.exponent(from, to) - base.exponent(from, to);
   return rise;
 }
@@ -54,6 +64,11 @@ Scaling judgeScaling(const Ladder& ladder) {
     base.net[index] = rung.base - base.startup;
     head.net[index] = rung.base * std::exp(rung.logRatio.value) - head.startup;
   }
+  // Steep growth leaves the lowest rung inside the start-up's error. That error then stands in for
+  // it, which understates the exponent.
+  for (Growth* side : {&base, &head})
+    if (const double least = tuning::startupError * side->startup; side->net[1] > 2 * least)
+      side->net[0] = std::max(side->net[0], least);
 
   Scaling scaling;
   if (base.measurable())
@@ -75,7 +90,9 @@ Scaling judgeScaling(const Ladder& ladder) {
     const auto [low, high] = rise.interval(level);
     return std::min(direction * low, direction * high) > 0;
   };
-  if (std::min(direction * lower.value, direction * upper.value) <= tuning::exponentRise)
+  scaling.looksChanged =
+      std::min(direction * lower.value, direction * upper.value) > tuning::exponentRise;
+  if (!scaling.looksChanged)
     scaling.verdict = Verdict::Unchanged;
   else if (isSure(*scaling.rise, tuning::exponentLevel) && isSure(lower, tuning::ordinaryLevel) &&
            isSure(upper, tuning::ordinaryLevel))

@@ -27,7 +27,8 @@ struct Scaling {
   std::optional<double> headExponent;
   std::optional<Estimate> rise; ///< HEAD's exponent minus BASE's.
   bool superlinear = false;
-  bool tooSmall = false; ///< Start-up hides the growth of a subject.
+  bool tooSmall = false;     ///< Start-up hides the growth of a subject.
+  bool looksChanged = false; ///< Both steps moved, surely or not.
   Verdict verdict = Verdict::Inconclusive;
 };
 

@@ -74,6 +74,11 @@ TEST(Scaling, QuadraticRegressesOnceStartupIsSubtracted) {
   EXPECT_EQ(scale({1, 4, 16}, {1, 2, 4}, 1, 1).verdict, Verdict::Improved);
 }
 
+TEST(Scaling, RegressesThoughTheLowestRungIsLostInStartup) {
+  for (const double lowest : {0.19, 0.1, 0.01, -0.05})
+    EXPECT_EQ(scale({0.75, 1.5, 3}, {lowest, 0.75, 3}, 1, 1).verdict, Verdict::Regressed) << lowest;
+}
+
 TEST(Scaling, AFactorStartupOrCacheStepIsNoRegression) {
   EXPECT_EQ(scale({1, 2, 4}, {3, 6, 12}, 1, 1).verdict, Verdict::Unchanged);
   EXPECT_EQ(scale({1, 2, 4}, {1, 2, 4}, 0.1, 1).verdict, Verdict::Unchanged);
