@@ -57,20 +57,24 @@ endforeach()
 add_library(irfarm_mlir INTERFACE)
 target_include_directories(irfarm_mlir SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 target_link_libraries(irfarm_mlir INTERFACE MLIRArithDialect MLIRControlFlowDialect MLIRFuncDialect
-                      MLIRLinalgDialect MLIRMathDialect MLIRPass MLIRSCFDialect MLIRTensorDialect
-                      irfarm_llvm)
+                      MLIRLinalgDialect MLIRMathDialect MLIRMemRefDialect MLIRPass MLIRSCFDialect
+                      MLIRTensorDialect irfarm_llvm)
 
-# irfarm_tablegen(TARGET FILE.td OUTPUT GENERATOR [OUTPUT GENERATOR]...) runs mlir-tblgen.
+# irfarm_tablegen(TARGET FILE.td OUTPUT GENERATOR [OUTPUT GENERATOR]...) runs mlir-tblgen before
+# TARGET is built.
 function(irfarm_tablegen target source)
   list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
   while(ARGN)
     list(POP_FRONT ARGN output generator)
-    add_custom_command(OUTPUT ${output} DEPENDS ${source}
-      COMMAND mlir-tblgen ${generator} ${includes} "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
-              -o ${output})
+    add_custom_command(OUTPUT ${output} DEPFILE ${output}.d
+      COMMAND mlir-tblgen ${generator} ${includes} "-I${CMAKE_CURRENT_SOURCE_DIR}"
+              "${CMAKE_CURRENT_SOURCE_DIR}/${source}" --write-if-changed
+              -o "${CMAKE_CURRENT_BINARY_DIR}/${output}" -d ${output}.d)
     list(APPEND outputs ${output})
   endwhile()
-  add_custom_target(${target} DEPENDS ${outputs})
+  cmake_path(GET source STEM stem)
+  add_custom_target(${target}_${stem}_tables DEPENDS ${outputs})
+  add_dependencies(${target} ${target}_${stem}_tables)
 endfunction()
 
 # irfarm_compiler_library(...) is irfarm_library with MLIR and its precompiled header.
@@ -80,7 +84,7 @@ function(irfarm_compiler_library name)
   if(name STREQUAL "dialect")
     target_precompile_headers(irfarm_dialect PRIVATE "${PROJECT_SOURCE_DIR}/compiler/dialect/upstream.h")
   else()
-    target_link_libraries(irfarm_${name} PUBLIC irfarm_dialect)
+    target_link_libraries(irfarm_${name} PUBLIC irfarm_dialect irfarm_phase)
     target_precompile_headers(irfarm_${name} REUSE_FROM irfarm_dialect)
   endif()
 endfunction()

@@ -1,5 +1,6 @@
 include(IrfarmMlir)
 
+add_subdirectory(phase)
 add_subdirectory(dialect)
 add_subdirectory(verify)
 add_subdirectory(deabstract)

@@ -1,6 +1,8 @@
 #include "compiler/codegen/bytecode_writer.h"
 
 #include "compiler/codegen/module_tables.h"
+#include "compiler/dialect/async.h"
+#include "compiler/dialect/slots.h"
 #include "compiler/dispatch/host_ops.h"
 
 namespace irfarm::compiler {
@@ -47,7 +49,7 @@ private:
   Word newScalar() { return function.scalar_registers++; }
 
   Word newRegister(Value like) {
-    return irf::isTensor(like) ? function.tensor_registers++ : newScalar();
+    return irf::ownsBuffer(like) ? function.tensor_registers++ : newScalar();
   }
 
   Word registerOf(Value value) {
@@ -68,7 +70,7 @@ private:
   Words select(ValueRange values, bool tensors) {
     Words numbers;
     for (Value value : values)
-      if (irf::isTensor(value) == tensors)
+      if (irf::ownsBuffer(value) == tensors)
         numbers.push_back(registerOf(value));
     return numbers;
   }
@@ -135,7 +137,7 @@ private:
   /// All sources are read before any receiver is written.
   void pass(ValueRange sources, ValueRange receivers) {
     auto move = [&](Value like, Word to, Word from) {
-      emit(irf::isTensor(like) ? Opcode::Move : Opcode::MoveScalar, to, from);
+      emit(irf::ownsBuffer(like) ? Opcode::Move : Opcode::MoveScalar, to, from);
     };
     SmallVector<std::pair<Value, Word>> moves;
     for (auto [source, receiver] : llvm::zip(sources, receivers))
@@ -184,9 +186,10 @@ private:
     llvm::TypeSwitch<Operation*>(op)
         .Case<arith::ConstantOp, arith::SelectOp, cf::AssertOp, cf::BranchOp, cf::CondBranchOp,
               cf::SwitchOp, func::CallOp, func::ReturnOp, irf::CheckEqualOp, irf::CheckSliceOp,
-              irf::DispatchOp, irf::ReleaseOp, irf::ReshapeOp, irf::ShareOp, scf::ExecuteRegionOp,
-              scf::ForOp, scf::IfOp, scf::IndexSwitchOp, scf::WhileOp, tensor::DimOp,
-              tensor::EmptyOp, tensor::ExtractOp, tensor::InsertOp>(
+              irf::DestroyOp, irf::DispatchOp, irf::DoneOp, irf::FieldOp, irf::LoadOp,
+              irf::ReleaseOp, irf::ReshapeOp, irf::ShareOp, irf::SlotOp, irf::StartOp, irf::StoreOp,
+              irf::WatchOp, scf::ExecuteRegionOp, scf::ForOp, scf::IfOp, scf::IndexSwitchOp,
+              scf::WhileOp, tensor::DimOp, tensor::EmptyOp, tensor::ExtractOp, tensor::InsertOp>(
             [&](auto typed) { writeOp(typed); })
         .Default([&](Operation*) { refuse(op, ""); });
   }
@@ -270,6 +273,47 @@ private:
     reuseRegisters(op.getResult(), op.getSource());
     emit(Opcode::Reshape, op.getSource(), scalars(op.getSizes()),
          tables.message(op.getLoc(), "reshape"));
+  }
+
+  void writeOp(irf::WatchOp op) {
+    emit(Opcode::Watch, tables.watch(op.getLabel()), op.getSource());
+  }
+
+  void writeOp(irf::StartOp op) {
+    irf::TokenType token = op.getToken().getType();
+    emit(Opcode::Start, op.getToken(), op.getSource(), tables.transfer(op),
+         tables.message(op.getLoc(), stringifyEnum(token.getTransfer())));
+  }
+
+  void writeOp(irf::DoneOp op) { emit(Opcode::Done, op.getResult(), op.getToken()); }
+
+  void writeOp(irf::SlotOp op) {
+    Word count = tables.layout(op.getType()).leaves;
+    if (count > module::maxCells - function.cells)
+      return refuse(op, ": its function's slots hold too many values");
+    emit(Opcode::Slot, op.getResult(), function.cells);
+    emit(Opcode::ClearCells, op.getResult(), count);
+    function.cells += count;
+  }
+
+  void writeOp(irf::DestroyOp op) {
+    emit(Opcode::ClearCells, op.getSlot(), tables.layout(op.getSlot().getType()).leaves);
+  }
+
+  void writeOp(irf::FieldOp op) {
+    Word offset = tables.layout(op.getSlot().getType()).firstLeaf[op.getPosition()];
+    Word amount = setScalar(newScalar(), offset);
+    emit(Opcode::Binary, op.getResult(), ScalarOp::Add, op.getType(), op.getSlot(), amount);
+  }
+
+  void writeOp(irf::LoadOp op) {
+    emit(irf::isTensor(op) ? Opcode::LoadTensor : Opcode::LoadScalar, op.getResult(), op.getSlot(),
+         messageFor(op));
+  }
+
+  void writeOp(irf::StoreOp op) {
+    emit(irf::isTensor(op.getValue()) ? Opcode::StoreTensor : Opcode::StoreScalar, op.getSlot(),
+         op.getValue());
   }
 
   /// Each of the regions leaves to the end of `op`, with its results.

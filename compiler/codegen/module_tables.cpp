@@ -7,8 +7,22 @@ namespace irfarm::compiler {
 
 using namespace mlir;
 
+namespace {
+
+std::uint32_t intern(llvm::StringMap<std::uint32_t>& numbers, std::vector<std::string>& table,
+                     StringRef text) {
+  auto [entry, isNew] = numbers.try_emplace(text, table.size());
+  if (isNew)
+    table.emplace_back(text);
+  return entry->second;
+}
+
+} // namespace
+
 module::Element elementOf(Type type) {
   using enum module::Element;
+  if (isa<irf::SlotType>(type))
+    return I64;
   Type element = getElementTypeOrSelf(type);
   bool isFloat = isa<FloatType>(element);
   switch (irf::elementBytes(element)) {
@@ -24,6 +38,8 @@ module::Element elementOf(Type type) {
 }
 
 std::unique_ptr<module::TypeT> describeType(Type type) {
+  if (auto token = dyn_cast<irf::TokenType>(type))
+    type = token.getResult();
   auto result = std::make_unique<module::TypeT>();
   result->element = elementOf(type);
   if (auto tensor = dyn_cast<RankedTensorType>(type)) {
@@ -48,9 +64,28 @@ std::uint32_t ModuleTables::message(Location location, StringRef subject) {
     stream << llvm::sys::path::filename(place.getFilename()) << ':' << place.getLine() << ':'
            << place.getColumn() << ": ";
   stream << subject;
-  auto [entry, isNew] = messages.try_emplace(text, module.messages.size());
+  return intern(messages, module.messages, text);
+}
+
+std::uint32_t ModuleTables::watch(StringRef name) { return intern(watches, module.watches, name); }
+
+std::uint32_t ModuleTables::transfer(irf::StartOp start) {
+  static_assert(irf::getMaxEnumValForTransfer() ==
+                    static_cast<unsigned>(module::TransferKind::MAX) &&
+                irf::getMaxEnumValForCombiner() == static_cast<unsigned>(module::Combiner::MAX));
+  irf::TokenType token = start.getToken().getType();
+  irf::Combiner combiner = start.getCombiner().value_or(irf::Combiner::Add);
+  auto dimension = static_cast<std::int32_t>(start.getDimension().value_or(0));
+  auto shift = static_cast<std::int32_t>(start.getShift().value_or(0));
+  std::int64_t extent = module::dynamicExtent;
+  if (start.getDimension() && !token.getResult().isDynamicDim(dimension))
+    extent = token.getResult().getDimSize(dimension);
+  auto [entry, isNew] = transfers.try_emplace(
+      {token.getTransfer(), combiner, dimension, shift, extent}, module.transfers.size());
   if (isNew)
-    module.messages.push_back(text);
+    module.transfers.emplace_back(static_cast<module::TransferKind>(token.getTransfer()),
+                                  static_cast<module::Combiner>(combiner), dimension, shift,
+                                  extent);
   return entry->second;
 }
 

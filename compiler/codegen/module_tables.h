@@ -1,7 +1,9 @@
 #pragma once
 
-#include "compiler/dialect/irf.h"
+#include "compiler/dialect/async.h"
 #include "runtime/module/module.h"
+
+#include <map>
 
 namespace irfarm::compiler {
 
@@ -23,11 +25,23 @@ public:
   /// Adds a tensor. Nothing if the attribute does not hold its elements densely.
   std::optional<std::uint32_t> constant(mlir::TypedAttr value);
 
+  /// Adds a name for `irfarm-run --watch`.
+  std::uint32_t watch(llvm::StringRef name);
+
+  std::uint32_t transfer(irf::StartOp start);
+
+  const irf::Layout& layout(irf::SlotType slot) { return *layouts.of(slot.getContent()); }
+
 private:
   module::ModuleT& module;
   llvm::DenseMap<mlir::StringAttr, std::uint32_t> symbols;
   llvm::DenseMap<mlir::Attribute, std::uint32_t> constants;
   llvm::StringMap<std::uint32_t> messages;
+  llvm::StringMap<std::uint32_t> watches;
+  std::map<std::tuple<irf::Transfer, irf::Combiner, std::int32_t, std::int32_t, std::int64_t>,
+           std::uint32_t>
+      transfers;
+  irf::Layouts layouts;
 };
 
 } // namespace irfarm::compiler

@@ -1,1 +1,1 @@
-irfarm_compiler_library(deabstract SOURCES inline.cpp simplify.cpp PRIVATE MLIRTransformUtils)
+irfarm_compiler_library(deabstract SOURCES deabstract.cpp inline.cpp simplify.cpp PRIVATE MLIRTransformUtils)

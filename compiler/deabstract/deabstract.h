@@ -5,8 +5,13 @@
 // quadratic on long chains, so these are single sweeps of our own.
 
 #include "compiler/dialect/irf.h"
+#include "compiler/phase/metrics.h"
+#include "compiler/phase/options.h"
 
 namespace irfarm::compiler {
+
+/// The whole phase.
+mlir::LogicalResult runDeabstract(mlir::ModuleOp module, const Options& options, Metrics& metrics);
 
 /// Inlines one-block functions that are small, or private with one call, and erases the private
 /// functions that no call is left to. Recursive and `no_inline` functions stay calls. Returns the

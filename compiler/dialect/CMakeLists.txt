@@ -1,5 +1,10 @@
-irfarm_tablegen(irfarm_dialect_tables irf.td
-  irf_dialect.h.inc -gen-dialect-decls irf_dialect.cpp.inc -gen-dialect-defs
-  irf_ops.h.inc -gen-op-decls irf_ops.cpp.inc -gen-op-defs)
-irfarm_compiler_library(dialect SOURCES irf.cpp)
-add_dependencies(irfarm_dialect irfarm_dialect_tables)
+irfarm_compiler_library(dialect SOURCES async.cpp irf.cpp slots.cpp types.cpp)
+irfarm_tablegen(irfarm_dialect base.td
+  dialect.h.inc -gen-dialect-decls dialect.cpp.inc -gen-dialect-defs)
+irfarm_tablegen(irfarm_dialect types.td
+  types.h.inc -gen-typedef-decls types.cpp.inc -gen-typedef-defs
+  enums.h.inc -gen-enum-decls enums.cpp.inc -gen-enum-defs)
+foreach(group async irf slots)
+  irfarm_tablegen(irfarm_dialect ${group}.td
+    ${group}.h.inc -gen-op-decls ${group}.cpp.inc -gen-op-defs)
+endforeach()

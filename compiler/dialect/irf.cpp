@@ -1,8 +1,13 @@
 #include "compiler/dialect/irf.h"
 
-#include "compiler/dialect/irf_dialect.cpp.inc"
+#include "compiler/dialect/async.h"
+#include "compiler/dialect/slots.h"
+
+#include <mlir/IR/DialectImplementation.h>
+
+#include "compiler/dialect/dialect.cpp.inc"
 #define GET_OP_CLASSES
-#include "compiler/dialect/irf_ops.cpp.inc"
+#include "compiler/dialect/irf.cpp.inc"
 
 namespace irfarm::irf {
 
@@ -11,8 +16,11 @@ using namespace mlir;
 void IrfDialect::initialize() {
   addOperations<
 #define GET_OP_LIST
-#include "compiler/dialect/irf_ops.cpp.inc" // NOLINT(readability-duplicate-include)
+#include "compiler/dialect/irf.cpp.inc" // NOLINT(readability-duplicate-include)
       >();
+  registerTypes();
+  registerAsyncOps();
+  registerSlotOps();
 }
 
 LogicalResult KernelOp::verify() {
@@ -46,9 +54,9 @@ LogicalResult ReshapeOp::verify() {
 }
 
 void registerDialects(DialectRegistry& registry) {
-  registry
-      .insert<arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect, linalg::LinalgDialect,
-              math::MathDialect, scf::SCFDialect, tensor::TensorDialect, IrfDialect>();
+  registry.insert<arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
+                  linalg::LinalgDialect, math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
+                  tensor::TensorDialect, IrfDialect>();
 }
 
 unsigned elementBytes(Type type) {
@@ -61,7 +69,8 @@ bool consumes(OpOperand& use) {
   if (auto dispatch = dyn_cast<DispatchOp>(user))
     return use.getOperandNumber() >= dispatch.getInputs().size();
   return user->hasTrait<OpTrait::IsTerminator>() ||
-         isa<ReshapeOp, ReleaseOp, tensor::InsertOp, func::CallOp, scf::ForOp, scf::WhileOp>(user);
+         isa<DoneOp, ReshapeOp, ReleaseOp, StoreOp, tensor::InsertOp, func::CallOp, scf::ForOp,
+             scf::WhileOp>(user);
 }
 
 bool hasExactBounds(AffineMap map) {

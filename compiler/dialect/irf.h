@@ -5,11 +5,11 @@
 // Host code is what the runtime interprets: function bodies and the control flow in them. A payload
 // is the scalar region of a linalg or tensor op, which ends up inside a kernel.
 
-#include "compiler/dialect/upstream.h"
+#include "compiler/dialect/types.h"
 
-#include "compiler/dialect/irf_dialect.h.inc"
+#include "compiler/dialect/dialect.h.inc"
 #define GET_OP_CLASSES
-#include "compiler/dialect/irf_ops.h.inc"
+#include "compiler/dialect/irf.h.inc"
 
 namespace irfarm::irf {
 
@@ -30,6 +30,13 @@ void registerDialects(mlir::DialectRegistry& registry);
 
 inline bool isTensor(mlir::Value value) { return mlir::isa<mlir::TensorType>(value.getType()); }
 
+inline bool isScalar(mlir::Value value) { return value.getType().isIntOrIndexOrFloat(); }
+
+/// Such a value lives in a tensor register, and has a lifetime.
+inline bool ownsBuffer(mlir::Value value) {
+  return mlir::isa<mlir::TensorType, TokenType>(value.getType());
+}
+
 /// The size in memory of a scalar or of a tensor's element. An `i1` takes one byte.
 unsigned elementBytes(mlir::Type type);
 
@@ -39,6 +46,13 @@ bool consumes(mlir::OpOperand& use);
 /// Whether interval arithmetic gives the true range of each result. The host checks such a map's
 /// range once, and a kernel checks each access through any other.
 bool hasExactBounds(mlir::AffineMap map);
+
+template <typename Op = mlir::Operation*>
+std::int64_t countOps(mlir::ModuleOp module) {
+  std::int64_t count = 0;
+  module.getBodyRegion().walk([&](Op) { ++count; });
+  return count;
+}
 
 /// The reachable blocks of `region`, each after its dominators.
 llvm::SmallVector<mlir::Block*> blocksInOrder(mlir::Region& region);

@@ -1,15 +1,8 @@
-include "mlir/IR/OpBase.td"
-include "mlir/IR/SymbolInterfaces.td"
-include "mlir/Interfaces/InferTypeOpInterface.td"
-include "mlir/Interfaces/SideEffectInterfaces.td"
+// Kernels, dispatches, run-time checks and the ownership of buffers.
 
-def Irf_Dialect : Dialect {
-  let name = "irf";
-  let cppNamespace = "::irfarm::irf";
-  let summary = "Kernels, dispatches, run-time checks and tensor ownership";
-}
+include "types.td"
 
-class Irf_Op<string mnemonic, list<Trait> traits = []> : Op<Irf_Dialect, mnemonic, traits>;
+def Irf_Owner : AnyTypeOf<[AnyRankedTensor, Irf_TokenType]>;
 
 def Irf_KernelOp : Irf_Op<"kernel", [IsolatedFromAbove, NoTerminator, SingleBlock, Symbol]> {
   let summary = "Code that runs on a device";
@@ -63,15 +56,21 @@ def Irf_CheckSliceOp : Irf_Op<"check_slice"> {
   let assemblyFormat = "$offset `,` $size `,` $stride `in` $extent `,` $subject attr-dict";
 }
 
+def Irf_WatchOp : Irf_Op<"watch"> {
+  let summary = "Offers a tensor to `irfarm-run --watch`, under a name";
+  let arguments = (ins StrAttr:$label, AnyRankedTensor:$source);
+  let assemblyFormat = "$label `,` $source attr-dict `:` type($source)";
+}
+
 def Irf_ShareOp : Irf_Op<"share", [AllTypesMatch<["source", "result"]>]> {
   let summary = "A second owner of a tensor's buffer";
-  let arguments = (ins AnyRankedTensor:$source);
-  let results = (outs AnyRankedTensor:$result);
+  let arguments = (ins Irf_Owner:$source);
+  let results = (outs Irf_Owner:$result);
   let assemblyFormat = "$source attr-dict `:` type($source)";
 }
 
 def Irf_ReleaseOp : Irf_Op<"release"> {
   let summary = "Ends one ownership; a buffer is freed with its last owner";
-  let arguments = (ins AnyRankedTensor:$source);
+  let arguments = (ins Irf_Owner:$source);
   let assemblyFormat = "$source attr-dict `:` type($source)";
 }

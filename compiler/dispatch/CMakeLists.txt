@@ -1,2 +1,2 @@
-irfarm_compiler_library(dispatch SOURCES decompose.cpp fuse.cpp host_ops.cpp outline.cpp shapes.cpp
-                        PUBLIC irfarm_module PRIVATE MLIRAffineUtils MLIRTransformUtils)
+irfarm_compiler_library(dispatch SOURCES dispatch.cpp decompose.cpp fuse.cpp host_ops.cpp outline.cpp shapes.cpp
+                        PUBLIC irfarm_module PRIVATE irfarm_deabstract MLIRAffineUtils MLIRTransformUtils)

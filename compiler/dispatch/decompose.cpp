@@ -21,8 +21,8 @@ public:
     if (isa<arith::ArithDialect, math::MathDialect>(op->getDialect()))
       return lowerArithmetic(op);
     if (isa<scf::ForOp, scf::WhileOp>(op) && op->getNumResults() > 0 &&
-        llvm::none_of(op->getResults(), irf::isTensor) &&
-        llvm::none_of(op->getOperands(), irf::isTensor) && !findNonKernelOp(op))
+        llvm::all_of(op->getResults(), irf::isScalar) &&
+        llvm::all_of(op->getOperands(), irf::isScalar) && !findNonKernelOp(op))
       return lowerToScalarKernel(op);
     return llvm::TypeSwitch<Operation*, std::optional<Values>>(op)
         .Case<tensor::BitcastOp, tensor::CastOp, tensor::CollapseShapeOp, tensor::ConcatOp,

@@ -4,8 +4,13 @@
 // flow, scalar arithmetic, `irf` ops, constants and tensor.{empty,dim,extract,insert}.
 
 #include "compiler/dialect/irf.h"
+#include "compiler/phase/metrics.h"
+#include "compiler/phase/options.h"
 
 namespace irfarm::compiler {
+
+/// The whole phase.
+mlir::LogicalResult runDispatch(mlir::ModuleOp module, const Options& options, Metrics& metrics);
 
 /// Rewrites all computation on tensors as `linalg.generic`, `tensor.insert_slice` and
 /// `irf.reshape`. Scalar loops, and scalar ops that the bytecode lacks, become generics of rank 0.

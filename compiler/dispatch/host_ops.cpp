@@ -77,8 +77,8 @@ Operation* findNonKernelOp(Operation* root) {
             op->getDialect()) ||
         isa<linalg::IndexOp, linalg::YieldOp, tensor::ExtractOp>(op);
     if (op == root ||
-        (isKnown && llvm::none_of(op->getResults(), irf::isTensor) &&
-         (isa<tensor::ExtractOp>(op) || llvm::none_of(op->getOperands(), irf::isTensor))))
+        (isKnown && llvm::all_of(op->getResults(), irf::isScalar) &&
+         (isa<tensor::ExtractOp>(op) || llvm::all_of(op->getOperands(), irf::isScalar))))
       return WalkResult::advance();
     found = op;
     return WalkResult::interrupt();

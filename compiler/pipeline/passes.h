@@ -4,8 +4,8 @@
 // as a pass, so both run the same code.
 
 #include "compiler/dialect/irf.h"
-#include "compiler/pipeline/metrics.h"
-#include "compiler/pipeline/options.h"
+#include "compiler/phase/metrics.h"
+#include "compiler/phase/options.h"
 
 namespace irfarm::compiler {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/pipeline/options.h"
+#include "compiler/phase/options.h"
 
 namespace irfarm::compiler {
 

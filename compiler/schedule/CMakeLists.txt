@@ -1,1 +1,1 @@
-irfarm_compiler_library(schedule SOURCES lifetimes.cpp order.cpp)
+irfarm_compiler_library(schedule SOURCES schedule.cpp lifetimes.cpp order.cpp)

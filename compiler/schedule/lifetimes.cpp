@@ -40,7 +40,7 @@ public:
       dying[&region.front()].assign(handed.begin(), handed.end());
     for (Block* block : blocks) {
       auto place = [&](Value value) {
-        if (!irf::isTensor(value))
+        if (!irf::ownsBuffer(value))
           return;
         if (blocks.size() == 1)
           dying[block].push_back(value);
@@ -109,7 +109,7 @@ private:
       builder.setInsertionPoint(op);
       for (OpOperand& use : op->getOpOperands()) {
         Value tensor = use.get();
-        if (irf::isTensor(tensor) && irf::consumes(use) &&
+        if (irf::ownsBuffer(tensor) && irf::consumes(use) &&
             (!ending.contains(tensor) || borrowed.contains(tensor) ||
              !consumed.insert(tensor).second))
           use.set(irf::ShareOp::create(builder, op->getLoc(), tensor));

@@ -3,8 +3,13 @@
 // Scheduling fixes the order of host code, and then the point where each tensor dies.
 
 #include "compiler/dialect/irf.h"
+#include "compiler/phase/metrics.h"
+#include "compiler/phase/options.h"
 
 namespace irfarm::compiler {
+
+/// The whole phase.
+mlir::LogicalResult runSchedule(mlir::ModuleOp module, const Options& options, Metrics& metrics);
 
 /// Delays ops until they are needed, in each block where that lowers the estimated peak memory. No
 /// op moves above a check or any other op with effects or regions. Returns the largest estimate for

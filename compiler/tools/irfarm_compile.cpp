@@ -18,13 +18,19 @@ std::string checkLegacy(const std::string& name) {
   if (std::ranges::find(legacyNames, name) != legacyNames.end())
     return "";
   return "unknown algorithm '" + name + "'; this compiler has " +
-         (legacyNames.empty() ? "none" : CLI::detail::join(legacyNames, ", "));
+         CLI::detail::join(legacyNames, ", ");
+}
+
+void addSwitch(CLI::App& app, const std::string& name, bool& value, const std::string& help) {
+  app.add_option_function<std::string>(
+         name, [&value](const std::string& word) { value = word == "on"; }, help)
+      ->check(CLI::IsMember({"on", "off"}))
+      ->default_str("on");
 }
 
 int run(int argc, char** argv) {
   Options options;
   std::string target = "host";
-  std::string fusion = "on";
   std::vector<std::string> legacy;
 
   CLI::App app("Compiles MLIR on tensors into a module for irfarm-run.", "irfarm-compile");
@@ -51,9 +57,9 @@ int run(int argc, char** argv) {
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->check(checkLegacy);
-  app.add_option("--fusion", fusion, "Merge elementwise ops into their consumers")
-      ->check(CLI::IsMember({"on", "off"}))
-      ->capture_default_str();
+  addSwitch(app, "--fusion", options.fusion, "Merge elementwise ops into their consumers");
+  addSwitch(app, "--deabstraction", options.deabstraction, "Inline calls and promote slots");
+  addSwitch(app, "--scheduling", options.scheduling, "Move compute between starts and dones");
   app.add_option("-O", options.optLevel, "How hard to optimise kernels")
       ->check(CLI::Range(0U, 3U))
       ->capture_default_str();
@@ -64,7 +70,6 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : static_cast<int>(Outcome::BadUsage);
   }
-  options.fusion = fusion == "on";
   options.legacy.insert(legacy.begin(), legacy.end());
   return static_cast<int>(compile(options));
 }

@@ -1,1 +1,1 @@
-irfarm_compiler_library(verify SOURCES verify.cpp)
+irfarm_compiler_library(verify SOURCES verify.cpp input_language.cpp)

@@ -1,5 +1,6 @@
 #include "runtime/executor/executor.h"
 
+#include "runtime/executor/cells.h"
 #include "runtime/executor/scalar_ops.h"
 
 #include <algorithm>
@@ -21,13 +22,15 @@ struct Frame {
   Values registers;
   Registers scalarResults; ///< Where the caller wants them.
   Registers tensorResults;
+  std::size_t firstCell;
 };
 
 /// One call of an exported function.
 class Interpreter {
 public:
-  Interpreter(const module::ModuleT& module, TensorStore& store, std::vector<Tensor>& constants)
-      : module(module), store(store), constants(constants) {}
+  Interpreter(const module::ModuleT& module, TensorStore& store, std::vector<Tensor>& constants,
+              Watches& watches)
+      : module(module), store(store), constants(constants), watches(watches) {}
 
   Values run(const module::FunctionT& function, Values arguments) {
     enter(function, std::move(arguments), {}, {});
@@ -83,10 +86,15 @@ private:
     if (frames.size() == maxCallDepth)
       throw ExecutionError(fmt::format("calls of @{} nest deeper than the limit of {}",
                                        function.name, maxCallDepth));
+    if (cells.size() + function.cells > module::maxCells)
+      throw ExecutionError(
+          fmt::format("with a call of @{}, slots hold more than the limit of {} values",
+                      function.name, module::maxCells));
     arguments.scalars.resize(function.scalar_registers);
     arguments.tensors.resize(function.tensor_registers);
     frames.push_back({&function, CodeReader(function.code.data()), std::move(arguments),
-                      scalarResults, tensorResults});
+                      scalarResults, tensorResults, cells.size()});
+    cells.resize(cells.size() + function.cells);
     frame = &frames.back();
   }
 
@@ -94,6 +102,7 @@ private:
     results = takeValues();
     Frame finished = std::move(frames.back());
     frames.pop_back();
+    cells.resize(finished.firstCell);
     if (frames.empty())
       return;
     frame = &frames.back();
@@ -101,6 +110,12 @@ private:
       frame->registers.scalars[finished.scalarResults[at]] = results.scalars[at];
     for (std::size_t at = 0; at < results.tensors.size(); ++at)
       frame->registers.tensors[finished.tensorResults[at]] = std::move(results.tensors[at]);
+  }
+
+  template <typename T>
+  void load(T& result) {
+    std::uint64_t address = scalar();
+    located([&] { result = cells.load<T>(address); });
   }
 
   void checkSlice() {
@@ -188,7 +203,8 @@ private:
       result = constants[number];
       return;
     }
-    case Opcode::Move: {
+    case Opcode::Move:
+    case Opcode::Done: {
       Tensor& result = tensor();
       result = std::exchange(tensor(), {});
       return;
@@ -253,12 +269,48 @@ private:
     }
     case Opcode::CheckSlice:
       return checkSlice();
+    case Opcode::Slot: {
+      std::uint64_t& address = scalar();
+      address = frame->firstCell + code.next();
+      return;
+    }
+    case Opcode::ClearCells: {
+      std::uint64_t address = scalar();
+      return cells.clear(address, code.next());
+    }
+    case Opcode::LoadScalar:
+      return load(scalar());
+    case Opcode::LoadTensor:
+      return load(tensor());
+    case Opcode::StoreScalar: {
+      std::uint64_t address = scalar();
+      return cells.store(address, scalar());
+    }
+    case Opcode::StoreTensor: {
+      std::uint64_t address = scalar();
+      return cells.store(address, std::exchange(tensor(), {}));
+    }
+    case Opcode::Start: {
+      Tensor& token = tensor();
+      const Tensor& source = tensor();
+      const module::Transfer& transfer = module.transfers[code.next()];
+      return located([&] { token = store.transfer(transfer, source); });
+    }
+    case Opcode::Watch: {
+      auto watched = watches.find(code.next());
+      const Tensor& source = tensor();
+      if (watched != watches.end())
+        watched->second = source;
+      return;
+    }
     }
   }
 
   const module::ModuleT& module;
   TensorStore& store;
   std::vector<Tensor>& constants;
+  Watches& watches;
+  Cells cells;
   std::vector<Frame> frames;
   Frame* frame = nullptr;
   Values results;
@@ -270,19 +322,42 @@ private:
   std::vector<Tensor*> outputs;
 };
 
+module::InputError unknownName(std::string_view kind, std::string_view name,
+                               std::vector<std::string_view> names) {
+  constexpr std::size_t listed = 10;
+  if (names.size() > listed) {
+    names.resize(listed);
+    names.emplace_back("...");
+  }
+  return module::InputError(fmt::format("no {} '{}'; the module has {}{}", kind, name,
+                                        fmt::join(names, ", "), names.empty() ? "none" : ""));
+}
+
 } // namespace
 
 const module::FunctionT& findFunction(const module::ModuleT& module, std::string_view name) {
-  constexpr std::size_t listed = 10;
   std::vector<std::string_view> names;
   for (const auto& function : module.functions) {
     if (function->exported && function->name == name)
       return *function;
-    if (function->exported && names.size() <= listed)
-      names.push_back(names.size() < listed ? std::string_view(function->name) : "...");
+    if (function->exported)
+      names.push_back(function->name);
   }
-  throw module::InputError(fmt::format("no public function '{}'; the module has {}{}", name,
-                                       fmt::join(names, ", "), names.empty() ? "none" : ""));
+  throw unknownName("public function", name, names);
+}
+
+std::vector<std::uint32_t> findWatches(const module::ModuleT& module, std::string_view name) {
+  std::vector<std::uint32_t> found;
+  std::string fieldPrefix = std::string(name) + '.';
+  for (std::uint32_t number = 0; number < module.watches.size(); ++number) {
+    if (module.watches[number] == name)
+      return {number};
+    if (module.watches[number].starts_with(fieldPrefix))
+      found.push_back(number);
+  }
+  if (found.empty())
+    throw unknownName("path", name, {module.watches.begin(), module.watches.end()});
+  return found;
 }
 
 void checkArgument(const module::TypeT& type, const Array& array) {
@@ -312,9 +387,15 @@ Values Executor::submit(const module::FunctionT& function, std::span<const Array
 }
 
 Values Executor::execute(const module::FunctionT& function, Values arguments) {
-  Values results = Interpreter(module, store, constants).run(function, std::move(arguments));
+  Values results =
+      Interpreter(module, store, constants, watches).run(function, std::move(arguments));
   store.finish();
   return results;
+}
+
+std::optional<Array> Executor::fetchWatched(std::uint32_t watch) {
+  const Tensor& tensor = watches.at(watch);
+  return tensor.storage ? std::optional(store.download(tensor)) : std::nullopt;
 }
 
 std::vector<Array> Executor::fetch(const module::FunctionT& function, const Values& results) {

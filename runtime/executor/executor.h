@@ -2,6 +2,9 @@
 
 #include "runtime/executor/tensor_store.h"
 
+#include <optional>
+#include <unordered_map>
+
 namespace irfarm::runtime {
 
 /// Calls nest on the heap. Past this depth, a recursion is taken to be endless.
@@ -15,6 +18,12 @@ struct Values {
 
 /// The exported function of this name. Throws module::InputError, with the names that exist.
 const module::FunctionT& findFunction(const module::ModuleT& module, std::string_view name);
+
+/// The watch of this name, or else those of its fields. Throws as findFunction does.
+std::vector<std::uint32_t> findWatches(const module::ModuleT& module, std::string_view name);
+
+/// The latest value of each watch that was asked for.
+using Watches = std::unordered_map<std::uint32_t, Tensor>;
 
 /// Throws module::InputError unless `array` can be passed as a `type`.
 void checkArgument(const module::TypeT& type, const Array& array);
@@ -34,12 +43,18 @@ public:
 
   std::vector<Array> fetch(const module::FunctionT& function, const Values& results);
 
+  /// Keeps this watch's latest value from now on.
+  void watch(std::uint32_t watch) { watches.try_emplace(watch); }
+  /// Nothing if the program never reached it.
+  std::optional<Array> fetchWatched(std::uint32_t watch);
+
   const Counters& counters() const { return store.counters(); }
 
 private:
   const module::ModuleT& module;
   TensorStore store;
   std::vector<Tensor> constants; ///< Uploaded on first use.
+  Watches watches;
 };
 
 } // namespace irfarm::runtime

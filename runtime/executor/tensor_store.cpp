@@ -117,14 +117,28 @@ void TensorStore::dispatch(std::uint32_t kernel, std::vector<std::uint64_t>& sca
   buffers.clear();
 }
 
+Tensor TensorStore::transfer(const module::Transfer& transfer, const Tensor& source) {
+  if (transfer.extent() != module::dynamicExtent &&
+      source.shape.at(transfer.dimension()) != transfer.extent())
+    throw ExecutionError(
+        fmt::format("on one replica, dimension {} of its result is {}, and must be {}",
+                    transfer.dimension(), source.shape[transfer.dimension()], transfer.extent()));
+  ++totals.transfers;
+  return duplicate(source);
+}
+
+Tensor TensorStore::duplicate(const Tensor& tensor) {
+  const Tensor::Storage& original = storageOf(tensor);
+  Tensor copy = allocate(tensor.element, tensor.shape);
+  device.copy(queue, original.buffer, copy.storage->buffer, original.bytes);
+  return copy;
+}
+
 void TensorStore::makeUnique(Tensor& tensor) {
-  const Tensor::Storage& shared = storageOf(tensor);
   if (tensor.storage.use_count() == 1)
     return;
-  Tensor copy = allocate(tensor.element, tensor.shape);
-  device.copy(queue, shared.buffer, copy.storage->buffer, shared.bytes);
-  totals.copiedBytes += shared.bytes;
-  tensor = std::move(copy);
+  tensor = duplicate(tensor);
+  totals.copiedBytes += tensor.storage->bytes;
 }
 
 } // namespace irfarm::runtime

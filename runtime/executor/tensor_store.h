@@ -8,6 +8,7 @@ namespace irfarm::runtime {
 /// Exact, and the same on every run with the same inputs.
 struct Counters {
   std::uint64_t dispatches = 0;
+  std::uint64_t transfers = 0;
   std::uint64_t allocations = 0;
   std::uint64_t copiedBytes = 0; ///< By updates of shared tensors.
   std::uint64_t liveBytes = 0;
@@ -44,12 +45,16 @@ public:
                 std::span<Tensor* const> inputs, std::span<Tensor* const> outputs,
                 std::string_view label);
 
+  /// With one replica, every kind of transfer is a copy.
+  Tensor transfer(const module::Transfer& transfer, const Tensor& source);
+
   /// Waits for all submitted work.
   void finish() { device.synchronize(device.record(queue)); }
 
   const Counters& counters() const { return totals; }
 
 private:
+  Tensor duplicate(const Tensor& tensor);
   void makeUnique(Tensor& tensor);
 
   Device& device;

@@ -88,6 +88,12 @@ private:
     case 'm':
       word(module.messages.size(), "message");
       break;
+    case 'w':
+      word(module.watches.size(), "watch");
+      break;
+    case 'x':
+      word(module.transfers.size(), "transfer");
+      break;
     default:
       word(SIZE_MAX, "word");
     }
@@ -148,6 +154,15 @@ std::string_view operandFormat(Opcode opcode) {
   case Opcode::Assert:      return "sm";
   case Opcode::CheckEqual:  return "ssm";
   case Opcode::CheckSlice:  return "ssssm";
+  case Opcode::Slot:
+  case Opcode::ClearCells:  return "si";
+  case Opcode::LoadScalar:  return "ssm";
+  case Opcode::LoadTensor:  return "tsm";
+  case Opcode::StoreScalar: return "ss";
+  case Opcode::StoreTensor: return "st";
+  case Opcode::Start:       return "ttxm";
+  case Opcode::Done:        return "tt";
+  case Opcode::Watch:       return "wt";
   }
   // clang-format on
   return {};

@@ -32,7 +32,16 @@ enum class Opcode : std::uint32_t {
   Assert,      ///< condition, message
   CheckEqual,  ///< actual, expected, message
   CheckSlice,  ///< offset, size, stride, extent, message
-  Last = CheckSlice
+  Slot,        ///< address, first of the frame's cells
+  ClearCells,  ///< address, count
+  LoadScalar,  ///< result, address, message
+  LoadTensor,  ///< result, address, message
+  StoreScalar, ///< address, value
+  StoreTensor, ///< address, tensor (takes)
+  Start,       ///< token, source, transfer, message
+  Done,        ///< result, token (takes)
+  Watch,       ///< watch, tensor
+  Last = Watch
 };
 
 /// Integer operations wrap. Those ending in F take f32 or f64. Comparisons give an i1.
@@ -48,7 +57,8 @@ enum class ScalarOp : std::uint32_t {
 
 /// One letter for each operand: `s` and `t` a scalar or tensor register; `S` and `T` a count and
 /// that many registers; `i` any word; `e` an Element; `o` a ScalarOp; `l` a word offset in the
-/// function; `f`, `k`, `c` and `m` an index of a function, kernel, constant or message.
+/// function; `f`, `k`, `c`, `m`, `w` and `x` an index of a function, kernel, constant, message,
+/// watch or transfer.
 std::string_view operandFormat(Opcode opcode);
 
 /// Reads verified code.

@@ -95,12 +95,19 @@ std::string serialize(const ModuleT& module) {
   // The builder does not check its limit, so bound the size first. 128 bytes cover any table.
   std::size_t bound = 4096 + module.image.size();
   auto typeBound = [](const TypeT& type) { return 128 + 8 * type.shape.size(); };
+  auto textBound = [](const std::vector<std::string>& texts) {
+    std::size_t bytes = 0;
+    for (const std::string& text : texts)
+      bytes += 16 + text.size();
+    return bytes;
+  };
   for (const auto& constant : module.constants)
     bound += typeBound(*constant->type) + constant->data.size();
   for (const auto& kernel : module.kernels)
-    bound += 128 + kernel->name.size() + 8 * kernel->grid.size();
-  for (const auto& message : module.messages)
-    bound += 16 + message.size();
+    bound += 128 + kernel->name.size() + 8 * kernel->grid.size() + textBound(kernel->assertions);
+  for (const auto* texts : {&module.messages, &module.watches})
+    bound += textBound(*texts);
+  bound += sizeof(Transfer) * module.transfers.size();
   for (const auto& function : module.functions) {
     bound += 128 + function->name.size() + 4 * function->code.size();
     for (const auto* types : {&function->arguments, &function->results})

@@ -14,8 +14,10 @@
 
 namespace irfarm::module {
 
-inline constexpr std::uint32_t formatVersion = 1;
+inline constexpr std::uint32_t formatVersion = 2;
 inline constexpr std::int64_t dynamicExtent = -1;
+/// In all the calls that are open at once.
+inline constexpr std::uint32_t maxCells = 1U << 24;
 
 /// A file or an argument that can't be used, as opposed to a program that fails while it runs.
 struct InputError : std::runtime_error {

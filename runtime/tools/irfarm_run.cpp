@@ -21,9 +21,15 @@ std::string checkLegacy(const std::string& name) {
 
 std::string stripAt(const std::string& path) { return path.substr(path.starts_with('@') ? 1 : 0); }
 
+WatchRequest parseWatch(const std::string& text) {
+  std::size_t equals = std::min(text.find('='), text.size());
+  return {stripAt(text.substr(0, equals)), stripAt(text.substr(std::min(equals + 1, text.size())))};
+}
+
 int parseAndRun(int argc, char** argv) {
   RunOptions options;
   std::vector<std::string> legacy;
+  std::vector<std::string> watches;
   CLI::App app("Runs a function of a module that irfarm-compile wrote.", "irfarm-run");
   app.footer("Example:\n  irfarm-run mlp.irm --function main --input @x.npy --output @y.npy");
   app.set_version_flag("--version", "irfarm-run " IRFARM_VERSION);
@@ -38,6 +44,9 @@ int parseAndRun(int argc, char** argv) {
       ->type_name("@FILE")
       ->allow_extra_args(false)
       ->transform(stripAt);
+  app.add_option("--watch", watches, "Print the last value at a path of the source, or save it")
+      ->type_name("PATH[=@FILE]")
+      ->allow_extra_args(false);
   app.add_option("--metrics", options.metrics, "Write phase times and counters as JSON")
       ->type_name("FILE");
   app.add_option("--legacy", legacy, "Use an earlier algorithm, with its known regression")
@@ -50,6 +59,7 @@ int parseAndRun(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : badInput;
   }
   options.legacy.insert(legacy.begin(), legacy.end());
+  std::ranges::transform(watches, std::back_inserter(options.watches), parseWatch);
   run(options);
   return 0;
 }

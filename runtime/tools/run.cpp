@@ -117,6 +117,16 @@ public:
         checkArgument(*function->arguments[inputs.size() - 1], inputs.back());
       });
     executor = std::make_unique<Executor>(module, *device);
+    for (const WatchRequest& request : options.watches) {
+      std::vector<std::uint32_t> numbers = findWatches(module, request.name);
+      if (numbers.size() > 1 && !request.file.empty())
+        throw InputError(fmt::format("path '{}' has {} fields, and a file holds one, such as '{}'",
+                                     request.name, numbers.size(), module.watches[numbers[0]]));
+      for (std::uint32_t number : numbers) {
+        executor->watch(number);
+        watches.push_back({number, request.file});
+      }
+    }
   }
 
   void submit() {
@@ -128,6 +138,8 @@ public:
 
   Counters teardown() {
     std::vector<Array> results = executor->fetch(*function, values);
+    for (Watch& watch : watches)
+      watch.value = executor->fetchWatched(watch.number);
     Counters counters = executor->counters();
     values = {};
     executor.reset();
@@ -141,18 +153,38 @@ public:
       type.shape = results[at].shape;
       fmt::print("{} = {}\n", typeName(type), formatElements(results[at]));
     }
+    for (const Watch& watch : watches)
+      report(watch);
     if (std::fflush(stdout) != 0)
       throw InputError(fmt::format("cannot print the results: {}", std::strerror(errno)));
     return counters;
   }
 
 private:
+  struct Watch {
+    std::uint32_t number;
+    std::string file;
+    std::optional<Array> value;
+  };
+
+  void report(const Watch& watch) const {
+    const std::string& name = module.watches[watch.number];
+    if (!watch.value)
+      throw ExecutionError(fmt::format("@{} never reached path '{}'", function->name, name));
+    if (watch.file.empty())
+      fmt::print("{}: {} = {}\n", name, tensorTypeName(watch.value->element, watch.value->shape),
+                 formatElements(*watch.value));
+    else
+      writeFile(watch.file, encodeNpy(*watch.value));
+  }
+
   const RunOptions& options;
   module::ModuleT module;
   const module::FunctionT* function = nullptr;
   std::unique_ptr<Device> device;
   std::unique_ptr<Executor> executor;
   std::vector<Array> inputs;
+  std::vector<Watch> watches;
   Values values; ///< The arguments, and then the results.
 };
 
@@ -167,6 +199,7 @@ void run(const RunOptions& options) {
   metrics.timePhase("execute", [&] { invocation.execute(); });
   metrics.timePhase("teardown", [&] { counters = invocation.teardown(); });
   metrics.count("execute.dispatches", counters.dispatches, "dispatches");
+  metrics.count("execute.transfers", counters.transfers, "transfers");
   metrics.count("execute.allocations", counters.allocations, "buffers");
   metrics.count("execute.copied_bytes", counters.copiedBytes, "bytes");
   metrics.count("execute.peak_bytes", counters.peakBytes, "bytes");

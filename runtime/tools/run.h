@@ -11,12 +11,18 @@ namespace irfarm::runtime {
 /// The earlier algorithms that `--legacy` can select.
 inline constexpr std::array<std::string_view, 0> legacyNames{};
 
+struct WatchRequest {
+  std::string name;
+  std::string file; ///< The value is printed when this is empty.
+};
+
 struct RunOptions {
   std::string module;
   std::string function = "main";
   std::vector<std::string> inputs;  ///< Paths of .npy files.
   std::vector<std::string> outputs; ///< Results are printed when there are none.
   std::string metrics;              ///< No metrics when empty.
+  std::vector<WatchRequest> watches;
   std::set<std::string> legacy;
 };
 

@@ -1,4 +1,4 @@
-#include "compiler/pipeline/metrics.h"
+#include "compiler/phase/metrics.h"
 
 #include <ctime>
 #include <llvm/Support/FormatVariadic.h>

@@ -12,7 +12,8 @@ inline constexpr std::array<std::string_view, 7> phaseNames{
     "parse", "verify", "deabstract", "dispatch", "schedule", "codegen", "link"};
 
 /// The earlier algorithms that `--legacy` can select.
-inline constexpr std::array<std::string_view, 0> legacyNames{};
+inline constexpr std::array<std::string_view, 3> legacyNames{"verifier", "deabstraction",
+                                                             "scheduler"};
 
 struct Options {
   std::string input;
@@ -23,6 +24,8 @@ struct Options {
   unsigned threads = 1;
   unsigned optLevel = 2;
   bool fusion = true;
+  bool deabstraction = true; ///< Without it, calls and slots stay.
+  bool scheduling = true;    ///< Without it, transfers keep their places.
 };
 
 } // namespace irfarm::compiler

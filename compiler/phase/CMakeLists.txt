@@ -1,0 +1,1 @@
+irfarm_library(phase SOURCES metrics.cpp PRIVATE irfarm_mlir)
