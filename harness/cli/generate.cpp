@@ -18,7 +18,8 @@ std::string familyListing() {
   std::string text;
   for (const generate::FamilyInfo& family : generate::families()) {
     text += fmt::format("{} (size in {}, {}{})\n", family.name, family.unit, family.suffix,
-                        family.runnable ? ", runnable" : "");
+                        std::string(family.runnable ? ", runnable" : "") +
+                            (family.needsIrf ? ", for irfarm-compile only" : ""));
     text += report::wrap(family.summary, 4);
     for (const generate::ParamInfo& param : family.params)
       text += report::wrap(fmt::format("{}={}: {}", param.name, param.defaultValue, param.help), 6);

@@ -44,6 +44,7 @@ struct FamilyInfo {
   std::string suffix; ///< With its dot.
   std::vector<ParamInfo> params;
   double opsPerUnit = 1; ///< Roughly; it predicts the memory of a first sample.
+  bool needsIrf = false; ///< It uses the bundled compiler's dialect, which no other tool reads.
   bool runnable = false; ///< It has inputs and expected results.
 };
 

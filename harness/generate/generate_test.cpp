@@ -25,11 +25,12 @@ std::string bodyOf(const Request& request) {
 // Stored results are comparable only while these hold: change a family's text on purpose alone.
 TEST(Generate, BytesArePinned) {
   const std::map<std::string, std::string> pinned{
-      {"branches", "8cf7e8007ac42d95"}, {"calls", "260b2810c88e850c"},
-      {"chains", "304415147b074dfd"},   {"llvm-functions", "f441779663b3933d"},
-      {"loads", "569a0f3a7918201b"},    {"loops", "91b3b6971f059d41"},
-      {"slots", "1affe97da6223d65"},    {"symbols", "1f4734884eb8fdff"},
-      {"tensors", "81ceebc159201017"},
+      {"branches", "8cf7e8007ac42d95"},    {"calls", "260b2810c88e850c"},
+      {"chains", "304415147b074dfd"},      {"llvm-functions", "f441779663b3933d"},
+      {"loads", "569a0f3a7918201b"},       {"loops", "91b3b6971f059d41"},
+      {"slots", "1affe97da6223d65"},       {"symbols", "1f4734884eb8fdff"},
+      {"tensors", "81ceebc159201017"},     {"abstractions", "c68406b3fa2de7f8"},
+      {"async-loops", "755e21548bb90d5b"}, {"inner-refs", "9e66461f4285a95a"},
   };
   std::map<std::string, std::string> actual;
   for (const FamilyInfo& info : families())
@@ -64,6 +65,12 @@ TEST(Generate, ShardsAddUpToTheSize) {
       {"symbols", {{"kind", "globals"}}, {"memref.global"}},
       {"loads", {}, {"memref.load"}},
       {"llvm-functions", {}, {"define"}},
+      {"inner-refs", {}, {"irf.path"}},
+      {"inner-refs", {{"shape", "wide"}}, {"irf.path"}},
+      {"inner-refs", {{"shape", "deep"}}, {"irf.path"}},
+      {"inner-refs", {{"shape", "loops"}}, {"irf.probe"}},
+      {"abstractions", {}, {"= irf.slot"}},
+      {"async-loops", {}, {"scf.for"}},
       {"tensors",
        {},
        {"linalg.generic", "linalg.matmul", "linalg.transpose", "_slice", "scf.for", "scf.if"}},

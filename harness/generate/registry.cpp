@@ -13,7 +13,10 @@
   ENTRY(symbolsFamily)                                                                             \
   ENTRY(loadsFamily)                                                                               \
   ENTRY(llvmFunctionsFamily)                                                                       \
-  ENTRY(tensorsFamily)
+  ENTRY(tensorsFamily)                                                                             \
+  ENTRY(innerRefsFamily)                                                                           \
+  ENTRY(abstractionsFamily)                                                                        \
+  ENTRY(asyncLoopsFamily)
 
 namespace irfarm::generate {
 

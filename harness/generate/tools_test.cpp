@@ -39,7 +39,7 @@ class LlvmTool : public Tool {};
 
 TEST_P(MlirTool, AcceptsEveryFamily) {
   for (const FamilyInfo& info : families()) {
-    if (info.suffix != ".mlir")
+    if (info.suffix != ".mlir" || info.needsIrf)
       continue;
     std::string modules;
     for (const Request& request : variantsOf(info))
