@@ -30,7 +30,7 @@ TEST(Generate, BytesArePinned) {
       {"loads", "569a0f3a7918201b"},       {"loops", "91b3b6971f059d41"},
       {"slots", "1affe97da6223d65"},       {"symbols", "1f4734884eb8fdff"},
       {"tensors", "81ceebc159201017"},     {"abstractions", "c68406b3fa2de7f8"},
-      {"async-loops", "755e21548bb90d5b"}, {"inner-refs", "9e66461f4285a95a"},
+      {"async-loops", "2d0ef0293f9f97e9"}, {"inner-refs", "9e66461f4285a95a"},
   };
   std::map<std::string, std::string> actual;
   for (const FamilyInfo& info : families())

@@ -55,7 +55,7 @@ public:
     for (std::uint64_t unit = 0; unit < units; ++unit) {
       const Value looped = nest(transfer(permute, state), depth);
       const Value received = transfer(permute, side);
-      side = program.combine(side, state);
+      side = program.combine(side, program.x);
       state = program.combine(looped, received);
     }
     return program.combine(state, side);
@@ -82,13 +82,13 @@ private:
 
   Value nest(const Value& initial, std::uint64_t depth) {
     return program.loop(initial, [&](const Value& carried) {
-      // The work beside each transfer has two uses, so that it stays a dispatch of its own.
+      // `carried` reaches the result by an odd number of paths, so the body can be undone.
       const Value first = transfer(permute, carried);
       const Value early = program.combine(carried, program.y);
       const Value second = transfer(permute, program.combine(first, early));
       const Value late = program.combine(early, program.x);
       const Value inner = depth > 1 ? nest(late, depth - 1) : transfer(transfers[0], late);
-      return program.combine(program.combine(second, inner), carried);
+      return program.combine(second, inner);
     });
   }
 

@@ -4,8 +4,8 @@
 
 namespace irfarm::generate {
 
-/// Prints a program on small vectors of wrapping integers, and evaluates it in the same pass. Every
-/// op can be undone, so a wrong element stays wrong to the end.
+/// Prints a program on small vectors of wrapping integers, and evaluates it in the same pass.
+/// Families build it from steps that can be undone, so a wrong element stays wrong to the end.
 class LaneProgram {
 public:
   static constexpr std::size_t lanes = 64;
