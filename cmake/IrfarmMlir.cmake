@@ -66,7 +66,7 @@ function(irfarm_tablegen target source)
   list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
   while(ARGN)
     list(POP_FRONT ARGN output generator)
-    add_custom_command(OUTPUT ${output} DEPFILE ${output}.d
+    add_custom_command(OUTPUT ${output} DEPENDS ${source} DEPFILE ${output}.d
       COMMAND mlir-tblgen ${generator} ${includes} "-I${CMAKE_CURRENT_SOURCE_DIR}"
               "${CMAKE_CURRENT_SOURCE_DIR}/${source}" --write-if-changed
               -o "${CMAKE_CURRENT_BINARY_DIR}/${output}" -d ${output}.d)
