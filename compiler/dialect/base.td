@@ -12,11 +12,16 @@ def Irf_Dialect : Dialect {
   let name = "irf";
   let cppNamespace = "::irfarm::irf";
   let summary = "Module hierarchies, slots and structs, async transfers, and kernels";
+  let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
   // Each group of ops has its own generated files, so that a change to one rebuilds only its users.
   let extraClassDeclaration = [{
     void registerTypes();
     void registerAsyncOps();
+    void registerHierarchy();
     void registerSlotOps();
   }];
 }

@@ -20,6 +20,7 @@ void IrfDialect::initialize() {
       >();
   registerTypes();
   registerAsyncOps();
+  registerHierarchy();
   registerSlotOps();
 }
 
