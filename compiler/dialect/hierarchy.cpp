@@ -78,12 +78,13 @@ void printModules(OpAsmPrinter& printer, Operation*, Value choice, ArrayAttr mod
 }
 
 bool isTopLevel(Operation* op) {
-  return isa_and_nonnull<mlir::ModuleOp>(op->getParentOp()) && !op->getParentOp()->getParentOp();
+  Operation* parent = op->getParentOp();
+  return isa_and_nonnull<mlir::ModuleOp>(parent) && (!parent->getParentOp() || isTopLevel(parent));
 }
 
 LogicalResult verifyTopLevel(Operation* op) {
   if (!isTopLevel(op))
-    return op->emitOpError("must be directly inside the outermost builtin.module");
+    return op->emitOpError("must be at the top level of a builtin.module");
   return success();
 }
 

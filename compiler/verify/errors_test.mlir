@@ -66,3 +66,107 @@ func.func @f(%x: tensor<?xf32>) {
   } -> tensor<?xf32>
   return
 }
+
+// -----
+
+// expected-error @below {{a slot may not be a result}}
+func.func private @f(%s: !irf.slot<i32>) -> !irf.slot<i32> {
+  return %s : !irf.slot<i32>
+}
+
+// -----
+
+// expected-error @below {{cannot compile 'irf.module': a slot may not be a result}}
+irf.module private @M(%s: !irf.slot<i32>) -> !irf.slot<i32> {
+  irf.output %s : !irf.slot<i32>
+}
+
+// -----
+
+// expected-error @below {{a slot may not be an argument of a public function}}
+func.func @f(%s: !irf.slot<i32>) {
+  return
+}
+
+// -----
+
+// expected-error @below {{a slot may not be an argument of a public function}}
+func.func @f(%s: memref<i32>) {
+  return
+}
+
+// -----
+
+// expected-error @below {{a slot may not be inside a slot}}
+func.func private @f(%s: !irf.slot<!irf.slot<i32>>) {
+  return
+}
+
+// -----
+
+// expected-error @below {{a slot may not be inside a struct or a tuple}}
+func.func private @f(%s: !irf.slot<i32>, %t: tuple<i32, !irf.slot<i32>>) {
+  return
+}
+
+// -----
+
+// expected-error @below {{a token may not be inside a slot}}
+func.func private @f(%s: !irf.slot<!irf.token<copy, tensor<4xf32>>>) {
+  return
+}
+
+// -----
+
+// expected-error @below {{a token may not be inside a struct or a tuple}}
+func.func private @f(%s: !irf.struct<t: !irf.token<copy, tensor<4xf32>>>) {
+  return
+}
+
+// -----
+
+// expected-error @below {{a token may not be an argument or a result of a public function}}
+func.func @f(%t: !irf.token<copy, tensor<4xf32>>) {
+  return
+}
+
+// -----
+
+// expected-error @below {{a token may not be an argument or a result of a public function}}
+func.func @f(%x: tensor<4xf32>) -> !irf.token<copy, tensor<4xf32>> {
+  %t = irf.start %x : tensor<4xf32> -> !irf.token<copy, tensor<4xf32>>
+  return %t : !irf.token<copy, tensor<4xf32>>
+}
+
+// -----
+
+// expected-error @below {{type 'tensor<4x!irf.struct<a: i32>>' is not one of}}
+func.func @f(%t: tensor<4x!irf.struct<a: i32>>) {
+  return
+}
+
+// -----
+
+// expected-error @below {{type 'bf16' is not one of}}
+func.func @f(%t: tuple<i32, tuple<bf16>>) {
+  return
+}
+
+// -----
+
+func.func @f(%x: f32) -> f32 {
+  %good = memref.alloca() : memref<f32>
+  memref.store %x, %good[] : memref<f32>
+  %y = memref.load %good[] : memref<f32>
+  // expected-error @below {{type 'memref<1xf32>' is not one of}}
+  %bad = memref.alloca() : memref<1xf32>
+  return %y : f32
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{cannot compile 'memref.alloc'}}
+  %m = memref.alloc() : memref<f32>
+  return
+}

@@ -1,4 +1,5 @@
 #include "compiler/dialect/async.h"
+#include "compiler/dialect/hierarchy.h"
 #include "compiler/dialect/slots.h"
 #include "compiler/verify/verify.h"
 
@@ -7,27 +8,32 @@ namespace {
 
 using namespace mlir;
 
-bool isSupported(Type type) {
-  if (auto slot = dyn_cast<irf::SlotType>(type))
-    return isSupported(slot.getContent());
-  if (auto token = dyn_cast<irf::TokenType>(type))
-    return isSupported(token.getResult());
-  if (irf::isAggregate(type))
-    return llvm::all_of(irf::fieldTypes(type), [](Type field) { return isSupported(field); });
-  if (auto tensor = dyn_cast<RankedTensorType>(type))
-    return !tensor.getEncoding() && isSupported(tensor.getElementType());
+bool isSupportedScalar(Type type) {
   if (type.isSignlessInteger())
     return llvm::is_contained({1U, 8U, 16U, 32U, 64U}, type.getIntOrFloatBitWidth());
   return type.isIndex() || type.isF16() || type.isF32() || type.isF64();
 }
 
+bool isSupportedLeaf(Type type) {
+  if (auto tensor = dyn_cast<RankedTensorType>(type))
+    return !tensor.getEncoding() && isSupportedScalar(tensor.getElementType());
+  if (auto memref = dyn_cast<MemRefType>(type))
+    return memref.getRank() == 0 && memref.getLayout().isIdentity() && !memref.getMemorySpace() &&
+           isSupportedScalar(memref.getElementType());
+  return isSupportedScalar(type);
+}
+
+bool isAddress(Type type) { return isa<irf::SlotType, MemRefType>(type); }
+
 bool isSupported(Operation* op) {
-  if (isa<ModuleOp>(op->getParentOp()) || isa<func::FuncOp>(op))
-    return isa<ModuleOp>(op->getParentOp()) && isa<func::FuncOp>(op);
+  if (isa<ModuleOp>(op->getParentOp()))
+    return isa<irf::PathOp, func::FuncOp, irf::ModuleOp, irf::BindOp, irf::VerbatimOp>(op);
   return isa<arith::ArithDialect, math::MathDialect, cf::ControlFlowDialect>(op->getDialect()) ||
          isa<irf::BeginAccessOp, irf::CopyOp, irf::DestroyOp, irf::DoneOp, irf::EndAccessOp,
              irf::ExtractOp, irf::FieldOp, irf::LoadOp, irf::PackOp, irf::SlotOp, irf::StartOp,
              irf::StoreOp, irf::TensorOp, irf::WatchOp>(op) ||
+         isa<irf::InstanceOp, irf::OutputOp, irf::ProbeOp, irf::VerbatimOp, irf::WireOp,
+             memref::AllocaOp, memref::LoadOp, memref::StoreOp>(op) ||
          isa<func::CallOp, func::ReturnOp, scf::IfOp, scf::ForOp, scf::WhileOp, scf::IndexSwitchOp,
              scf::ExecuteRegionOp, scf::YieldOp, scf::ConditionOp, linalg::YieldOp, linalg::IndexOp,
              linalg::SoftmaxOp, tensor::BitcastOp, tensor::CastOp, tensor::CollapseShapeOp,
@@ -39,14 +45,6 @@ bool isSupported(Operation* op) {
 
 InFlightDiagnostic refuse(Operation* op) {
   return emitError(op->getLoc()) << "cannot compile '" << op->getName() << "'";
-}
-
-LogicalResult checkTypes(Operation* op, TypeRange types) {
-  for (Type type : types)
-    if (!isSupported(type))
-      return refuse(op) << ": type " << type << " is not one of i1, i8, i16, i32, i64, index, "
-                        << "f16, f32, f64 or a plain ranked tensor of them";
-  return success();
 }
 
 bool hasPositiveDivisors(AffineMap map) {
@@ -61,32 +59,102 @@ bool hasPositiveDivisors(AffineMap map) {
   return isValid;
 }
 
-LogicalResult checkOp(Operation* op, const SymbolTable& symbols) {
-  if (!isSupported(op))
-    return refuse(op);
-  if (auto call = dyn_cast<func::CallOp>(op))
-    if (symbols.lookup<func::FuncOp>(call.getCalleeAttr().getAttr()).isExternal())
-      return refuse(op) << ": " << call.getCalleeAttr() << " has no body";
-  if (auto structured = dyn_cast<linalg::LinalgOp>(op))
-    if (!llvm::all_of(structured.getIndexingMapsArray(), hasPositiveDivisors))
-      return refuse(op) << ": a divisor in an indexing map is not a positive constant";
-  if (auto truncation = dyn_cast<arith::TruncFOp>(op))
-    if (auto mode = truncation.getRoundingmode();
-        mode && mode != arith::RoundingMode::to_nearest_even)
-      return refuse(op) << ": the only rounding mode is to_nearest_even";
-  for (Region& region : op->getRegions())
-    for (Block& block : region)
-      if (failed(checkTypes(op, block.getArgumentTypes())))
-        return failure();
-  return checkTypes(op, op->getResultTypes());
-}
+class InputCheck {
+public:
+  explicit InputCheck(ModuleOp module) {
+    for (auto function : module.getOps<func::FuncOp>())
+      if (function.isExternal())
+        bodiless.insert(function.getSymNameAttr());
+  }
+
+  LogicalResult checkOp(Operation* op) {
+    if (!isSupported(op))
+      return refuse(op);
+    if (auto call = dyn_cast<func::CallOp>(op))
+      if (bodiless.contains(call.getCalleeAttr().getAttr()))
+        return refuse(op) << ": " << call.getCalleeAttr() << " has no body";
+    if (auto truncation = dyn_cast<arith::TruncFOp>(op))
+      if (auto mode = truncation.getRoundingmode();
+          mode && mode != arith::RoundingMode::to_nearest_even)
+        return refuse(op) << ": the only rounding mode is to_nearest_even";
+    if (op->getNumRegions() > 0 && failed(checkRegions(op)))
+      return failure();
+    return checkTypes(op, op->getResultTypes());
+  }
+
+private:
+  LogicalResult checkRegions(Operation* op) {
+    if (auto structured = dyn_cast<linalg::LinalgOp>(op))
+      if (!llvm::all_of(structured.getIndexingMapsArray(), hasPositiveDivisors))
+        return refuse(op) << ": a divisor in an indexing map is not a positive constant";
+    for (Region& region : op->getRegions())
+      for (Block& block : region)
+        if (failed(checkTypes(op, block.getArgumentTypes())))
+          return failure();
+    auto function = dyn_cast<FunctionOpInterface>(op);
+    return function && !function.isExternal() ? checkSignature(function) : success();
+  }
+
+  LogicalResult checkSignature(FunctionOpInterface function) {
+    ArrayRef<Type> arguments = function.getArgumentTypes();
+    ArrayRef<Type> results = function.getResultTypes();
+    if (failed(checkTypes(function, results)))
+      return failure();
+    if (llvm::any_of(results, isAddress))
+      return refuse(function) << ": a slot may not be a result";
+    if (function.isPrivate())
+      return success();
+    if (llvm::any_of(arguments, isAddress))
+      return refuse(function) << ": a slot may not be an argument of a public function or module";
+    if (llvm::any_of(llvm::concat<const Type>(arguments, results), llvm::IsaPred<irf::TokenType>))
+      return refuse(function)
+             << ": a token may not be an argument or a result of a public function or module";
+    return success();
+  }
+
+  template <typename Types>
+  LogicalResult checkTypes(Operation* op, const Types& types) {
+    return success(llvm::all_of(types, [&](Type type) { return succeeded(checkType(op, type)); }));
+  }
+
+  LogicalResult checkType(Operation* op, Type type) {
+    // A failure ends the whole check, so a type that was seen before is a good one.
+    if (std::exchange(latest, type) == type || !seen.insert(type).second)
+      return success();
+    if (auto slot = dyn_cast<irf::SlotType>(type))
+      return checkContent(op, slot.getContent(), "a slot");
+    if (auto token = dyn_cast<irf::TokenType>(type))
+      return checkType(op, token.getResult());
+    if (irf::isAggregate(type))
+      return success(llvm::all_of(irf::fieldTypes(type), [&](Type field) {
+        return succeeded(checkContent(op, field, "a struct or a tuple"));
+      }));
+    if (!isSupportedLeaf(type))
+      return refuse(op) << ": type " << type << " is not one of i1, i8, i16, i32, i64, index, f16, "
+                        << "f32, f64, or a plain ranked tensor or rank-0 memref of them";
+    return success();
+  }
+
+  LogicalResult checkContent(Operation* op, Type type, StringRef container) {
+    if (failed(checkType(op, type)))
+      return failure();
+    if (isAddress(type) || isa<irf::TokenType>(type))
+      return refuse(op) << ": " << (isAddress(type) ? "a slot" : "a token") << " may not be inside "
+                        << container;
+    return success();
+  }
+
+  DenseSet<StringAttr> bodiless;
+  DenseSet<Type> seen;
+  Type latest;
+};
 
 } // namespace
 
 LogicalResult checkInput(ModuleOp module) {
-  SymbolTable symbols(module);
+  InputCheck check(module);
   WalkResult result = module.getBodyRegion().walk<WalkOrder::PreOrder>(
-      [&](Operation* op) { return WalkResult(checkOp(op, symbols)); });
+      [&](Operation* op) { return WalkResult(check.checkOp(op)); });
   return failure(result.wasInterrupted());
 }
 
