@@ -1,4 +1,4 @@
 irfarm_compiler_library(passes SOURCES passes.cpp phases.cpp
-  PRIVATE irfarm_deabstract irfarm_dispatch irfarm_schedule irfarm_verify)
+  PRIVATE irfarm_deabstract irfarm_dispatch irfarm_hierarchy irfarm_schedule irfarm_verify)
 irfarm_compiler_library(pipeline SOURCES parse.cpp pipeline.cpp
   PRIVATE irfarm_codegen irfarm_link irfarm_passes MLIRParser)

@@ -10,7 +10,7 @@
 namespace irfarm::compiler {
 
 struct IrPhase {
-  llvm::StringLiteral name;     ///< One of phaseNames.
+  llvm::StringLiteral name;     ///< One of phaseNames, or empty for a step that is only a pass.
   llvm::StringLiteral passName; ///< The flag of irfarm-opt.
   llvm::StringLiteral summary;
   mlir::LogicalResult (*run)(mlir::ModuleOp, const Options&, Metrics&);
