@@ -1,1 +1,3 @@
-irfarm_compiler_library(deabstract SOURCES deabstract.cpp inline.cpp simplify.cpp PRIVATE MLIRTransformUtils)
+irfarm_compiler_library(deabstract
+  SOURCES accesses.cpp deabstract.cpp definitions.cpp dominance.cpp flatten.cpp inline.cpp
+          legacy_scan.cpp promote.cpp rebuild.cpp simplify.cpp survey.cpp)

@@ -1,73 +1,78 @@
-#include "compiler/deabstract/deabstract.h"
+#include "compiler/deabstract/rebuild.h"
+#include "compiler/deabstract/steps.h"
 
 namespace irfarm::compiler {
 namespace {
 
 using namespace mlir;
 
-/// In ops, after its own calls are inlined. It bounds the growth at each call, so a call tree that
-/// doubles at each level is cut off and not expanded.
-constexpr std::int64_t smallFunction = 256;
+/// A callee of several blocks becomes an `scf.execute_region`, which keeps its caller's block whole
+/// for fusion and scheduling. From this depth on its blocks join the enclosing one's, so that a
+/// long chain of such calls does not nest.
+constexpr unsigned spliceDepth = 8;
 
 struct Function {
   func::FuncOp op;
-  SmallVector<Function*> callees; ///< One for each call.
-  std::int64_t size = 0;          ///< In ops, with the inlined callees.
+  ArrayRef<Survey::Call> calls;
+  SmallVector<Function*, 1> callees; ///< One for each call.
+  std::int64_t ownSize = 0;
+  std::int64_t size = 0; ///< In ops, with the inlined callees.
   std::int64_t callers = 0;
-  unsigned depth = 0; ///< Of its own regions.
+  unsigned depth = 0;
   enum { New, Open, Closed } state = New;
   bool recursive = false;
-  bool needed = false;
-
-  bool isInlinable() {
-    return !recursive && op.getBody().hasOneBlock() && !op.getNoInline() &&
-           (size <= smallFunction || (callers == 1 && op.isPrivate()));
-  }
+  bool inlinable = false;
+  bool needed = false; ///< It stays in the module.
 };
 
-unsigned depthOf(Operation* op) {
-  unsigned depth = 0;
-  for (; !isa<func::FuncOp>(op); op = op->getParentOp())
-    ++depth;
-  return depth;
-}
+struct Site {
+  func::CallOp call;
+  Function* callee;
+  unsigned depth;
+  bool isOriginal; ///< Not a copy, so nothing will copy it later.
+};
+
+bool isAbstract(Type type) { return irf::isAggregate(type) || isa<irf::SlotType>(type); }
+
+bool returns(Block& block) { return isa<func::ReturnOp>(block.back()); }
 
 class Inliner {
 public:
-  explicit Inliner(ModuleOp module) {
-    for (auto op : module.getOps<func::FuncOp>())
-      functions[op.getSymNameAttr()].op = op;
-    for (Function& function : llvm::make_second_range(functions))
-      function.op.getBody().walk([&](Operation* op) {
-        ++function.size;
-        if (op->hasTrait<OpTrait::IsTerminator>())
-          function.depth = std::max(function.depth, depthOf(op));
-        if (auto call = dyn_cast<func::CallOp>(op)) {
-          function.callees.push_back(&calleeOf(call));
-          ++function.callees.back()->callers;
-        }
-      });
+  explicit Inliner(const Survey& survey)
+      : functions(survey.functions.size()), maySplitBlocks(!survey.hasTransfers) {
+    DenseMap<StringAttr, Function*> named(functions.size());
+    for (auto [function, found] : llvm::zip(functions, survey.functions)) {
+      function.op = found.op;
+      function.calls = found.calls;
+      function.size = function.ownSize = found.size;
+      function.depth = found.depth;
+      StringAttr name = function.op.getSymNameAttr();
+      function.needed = !function.op.isPrivate() || survey.referenced.contains(name);
+      named[name] = &function;
+    }
+    for (Function& function : functions)
+      for (Survey::Call call : function.calls) {
+        function.callees.push_back(named.at(call.op.getCalleeAttr().getAttr()));
+        ++function.callees.back()->callers;
+      }
   }
 
   std::int64_t run() {
-    for (Function& function : llvm::make_second_range(functions)) {
-      function.needed |= !function.op.isPrivate() && !function.op.isExternal();
+    for (Function& function : functions)
       if (function.needed && function.state == Function::New)
         search(function);
-    }
-    // Callers go first and copy untouched callees, so each op of the output is cloned once.
+    // Callers go first and copy untouched callees, so each op of the output is cloned at most once.
     for (Function* function : llvm::reverse(postOrder))
       if (function->needed)
-        expand(function->op);
-    for (Function& function : llvm::make_second_range(functions))
+        expand(*function);
+    for (Function& function : functions)
       if (!function.needed)
         function.op.erase();
+    remarks.finish();
     return inlined;
   }
 
 private:
-  Function& calleeOf(func::CallOp call) { return functions[call.getCalleeAttr().getAttr()]; }
-
   /// Depth first. Every cycle has a back edge, and its target stays a function.
   void search(Function& root) {
     SmallVector<std::pair<Function*, std::size_t>> stack{{&root, 0}};
@@ -75,9 +80,10 @@ private:
     while (!stack.empty()) {
       auto& [function, next] = stack.back();
       if (next < function->callees.size()) {
-        Function* callee = function->callees[next++];
+        Function* callee = function->callees[next];
         if (callee->state == Function::Open)
-          callee->recursive = callee->needed = true;
+          markRecursive(*callee, function->calls[next].op);
+        ++next;
         if (callee->state == Function::New) {
           callee->state = Function::Open;
           stack.emplace_back(callee, 0);
@@ -85,45 +91,177 @@ private:
         continue;
       }
       for (Function* callee : function->callees)
-        if (callee->isInlinable())
+        if (callee->inlinable)
           function->size += callee->size;
+      function->inlinable = decide(*function);
       function->state = Function::Closed;
       postOrder.push_back(function);
       stack.pop_back();
     }
   }
 
-  void expand(func::FuncOp caller) {
-    SmallVector<func::CallOp> calls;
-    auto collect = [&](func::CallOp call) { calls.push_back(call); };
-    caller.walk(collect);
-    while (!calls.empty()) {
-      func::CallOp call = calls.pop_back_val();
-      Function& callee = calleeOf(call);
-      if (!callee.isInlinable() || depthOf(call) + callee.depth > irf::maxNesting) {
-        callee.needed = true;
-        continue;
-      }
-      Block& body = callee.op.front();
-      IRMapping mapping;
-      mapping.map(body.getArguments(), call.getOperands());
-      OpBuilder builder(call);
-      for (Operation& op : body.without_terminator())
-        builder.clone(op, mapping)->walk(collect);
-      for (auto [result, value] : llvm::zip(call.getResults(), body.back().getOperands()))
-        result.replaceAllUsesWith(mapping.lookup(value));
-      call.erase();
-      ++inlined;
-    }
+  void explain(Location location, Function& function, const Twine& reason) {
+    if (auto remark = remarks.add(location))
+      *remark << "@" << function.op.getSymName() << " is not inlined: " << reason;
   }
 
-  llvm::MapVector<StringAttr, Function> functions;
+  void markRecursive(Function& function, func::CallOp call) {
+    if (!function.recursive && !function.op.getNoInline())
+      explain(call.getLoc(), function, "it is recursive, and the limit is 0 levels of recursion");
+    function.recursive = function.needed = true;
+  }
+
+  bool decide(Function& function) {
+    func::FuncOp op = function.op;
+    if (function.callers == 0 || function.recursive || op.isExternal() || op.getNoInline())
+      return false;
+    // Under irfarm-opt, an unknown op may leave the function in a way that we cannot redirect.
+    if (llvm::any_of(op.getBody(),
+                     [](Block& block) { return !returns(block) && !isBranch(&block.back()); }))
+      return false;
+    std::int64_t copies = function.needed ? function.callers : function.callers - 1;
+    if (function.size <= smallFunction || copies == 0)
+      return true;
+    if (llvm::none_of(op.getArgumentTypes(), isAbstract) &&
+        llvm::none_of(op.getResultTypes(), isAbstract))
+      return false;
+    if (std::int64_t added = function.size - function.ownSize; added > maxExpansion) {
+      explain(op.getLoc(), function,
+              "its own calls expand to " + Twine(added) + " ops, and the limit is " +
+                  Twine(maxExpansion));
+      return false;
+    }
+    if (std::int64_t total = growth + copies * function.size; total > maxGrowth) {
+      explain(op.getLoc(), function,
+              "the module would grow by " + Twine(total) + " ops, and the limit is " +
+                  Twine(maxGrowth));
+      return false;
+    }
+    growth += copies * function.size;
+    return true;
+  }
+
+  /// Takes the last call first, so splitting a block moves only ops that will not move again.
+  void expand(Function& caller) {
+    for (auto [call, callee] : llvm::zip(caller.calls, caller.callees))
+      pending.push_back({call.op, callee, call.depth, true});
+    SmallVector<Operation*> replaced;
+    while (!pending.empty()) {
+      Site site = pending.pop_back_val();
+      if (site.callee->inlinable && inlineAt(site))
+        replaced.push_back(site.call);
+      else
+        site.callee->needed = true;
+    }
+    // In program order, so that uses do not move along a chain of calls that return their argument.
+    for (Operation* call : llvm::reverse(replaced)) {
+      call->replaceAllUsesWith(call->getOperands());
+      call->erase();
+    }
+    inlined += std::ssize(replaced);
+  }
+
+  /// Leaves the call in place, with the values that replace its results as its operands.
+  bool inlineAt(Site site) {
+    Function& callee = *site.callee;
+    Region& body = callee.op.getBody();
+    bool splices = !body.hasOneBlock() && maySplitBlocks && site.depth >= spliceDepth &&
+                   isa<scf::ExecuteRegionOp>(site.call->getParentOp()) &&
+                   llvm::any_of(body, returns);
+    unsigned depth = site.depth + (body.hasOneBlock() || splices ? 0 : 1);
+    if (depth + callee.depth > irf::maxNesting) {
+      explain(site.call.getLoc(), callee,
+              "regions would nest " + Twine(depth + callee.depth) + " deep, and the limit is " +
+                  Twine(irf::maxNesting));
+      return false;
+    }
+
+    bool moves = site.isOriginal && callee.callers == 1 && !callee.needed;
+    mapping.clear();
+    for (auto [argument, operand] : llvm::zip(body.getArguments(), site.call.getOperands())) {
+      if (moves)
+        argument.replaceAllUsesWith(operand);
+      else
+        mapping.map(argument, operand);
+    }
+    if (body.hasOneBlock()) {
+      placeBlock(site.call, body.front(), moves);
+    } else {
+      Region blocks;
+      if (moves) {
+        body.front().eraseArguments(0, body.getNumArguments());
+        blocks.takeBody(body);
+      } else {
+        body.cloneInto(&blocks, mapping);
+      }
+      splices ? spliceBlocks(site.call, blocks) : wrapBlocks(site.call, blocks);
+    }
+    for (auto [call, next] : llvm::zip(callee.calls, callee.callees)) {
+      Operation* placed = mapping.lookupOrDefault(func::CallOp(call.op).getOperation());
+      pending.push_back({cast<func::CallOp>(placed), next, depth + call.depth, moves});
+    }
+    return true;
+  }
+
+  void placeBlock(func::CallOp call, Block& body, bool moves) {
+    if (moves) {
+      call->getBlock()->getOperations().splice(call->getIterator(), body.getOperations(),
+                                               body.begin(), body.back().getIterator());
+    } else {
+      OpBuilder builder(call);
+      for (Operation& op : body.without_terminator())
+        builder.insert(op.clone(mapping));
+    }
+    call->setOperands(llvm::map_to_vector(
+        body.back().getOperands(), [&](Value value) { return mapping.lookupOrDefault(value); }));
+    if (moves)
+      body.back().erase();
+  }
+
+  template <typename Exit, typename... Targets>
+  static void replaceReturns(Region& blocks, Targets... targets) {
+    for (Block& block : blocks)
+      if (returns(block)) {
+        Operation& exit = block.back();
+        OpBuilder builder(exit.getContext());
+        builder.setInsertionPoint(&exit);
+        Exit::create(builder, exit.getLoc(), targets..., exit.getOperands());
+        exit.erase();
+      }
+  }
+
+  static void wrapBlocks(func::CallOp call, Region& blocks) {
+    OpBuilder builder(call);
+    auto wrapper = scf::ExecuteRegionOp::create(builder, call.getLoc(), call.getResultTypes());
+    wrapper.getRegion().takeBody(blocks);
+    replaceReturns<scf::YieldOp>(wrapper.getRegion());
+    call->setOperands(wrapper.getResults());
+  }
+
+  static void spliceBlocks(func::CallOp call, Region& blocks) {
+    Block* head = call->getBlock();
+    Block* tail = head->splitBlock(call);
+    for (Type type : call.getResultTypes())
+      tail->addArgument(type, call.getLoc());
+    replaceReturns<cf::BranchOp>(blocks, tail);
+    OpBuilder builder = OpBuilder::atBlockEnd(head);
+    cf::BranchOp::create(builder, call.getLoc(), &blocks.front());
+    tail->getParent()->getBlocks().splice(tail->getIterator(), blocks.getBlocks());
+    call->setOperands(tail->getArguments());
+  }
+
+  std::vector<Function> functions;
+  bool maySplitBlocks; ///< A transfer must end in the block where it starts.
   SmallVector<Function*> postOrder;
+  SmallVector<Site> pending;
+  IRMapping mapping;
+  Remarks remarks{"functions or calls are not inlined"};
+  std::int64_t growth = 0;
   std::int64_t inlined = 0;
 };
 
 } // namespace
 
-std::int64_t inlineCalls(ModuleOp module) { return Inliner(module).run(); }
+std::int64_t inlineCalls(const Survey& survey) { return Inliner(survey).run(); }
 
 } // namespace irfarm::compiler

@@ -1,5 +1,7 @@
 #include "compiler/deabstract/deabstract.h"
 
+#include "compiler/deabstract/rebuild.h"
+
 #include <mlir/IR/Threading.h>
 
 namespace irfarm::compiler {
@@ -33,14 +35,19 @@ bool mayBeOutOfRange(Operation* op) {
                                       extract.getTensor().getType().getShape(), isInside);
 }
 
+/// Folding tensors would evaluate the program, at a cost that follows its extents. An initializer
+/// is the exception, since it spells out each element.
+bool isFoldable(Operation* op) {
+  if (auto initializer = dyn_cast<tensor::FromElementsOp>(op))
+    return initializer.getType().getElementType().isSignlessIntOrIndexOrFloat();
+  return !isa<arith::ConstantOp>(op) && llvm::none_of(op->getResults(), irf::isTensor) &&
+         !mayBeOutOfRange(op);
+}
+
 class Simplifier {
 public:
   void run(Region& region) {
-    if (!region.empty() && !region.hasOneBlock()) {
-      IRRewriter rewriter(region.getContext());
-      (void)eraseUnreachableBlocks(rewriter, region);
-    }
-    for (Block* block : irf::blocksInOrder(region)) {
+    for (Block* block : keepReachableBlocks(region)) {
       std::size_t outer = scope.size();
       for (Operation& op : llvm::make_early_inc_range(*block))
         visit(&op);
@@ -55,9 +62,7 @@ private:
       run(region);
     if (op->getNumRegions() > 0 || op->getNumResults() == 0 || !isMemoryEffectFree(op))
       return;
-    // Tensors are not folded: that would evaluate the program, at a cost that follows its extents.
-    if (!isa<arith::ConstantOp>(op) && llvm::none_of(op->getResults(), irf::isTensor) &&
-        !mayBeOutOfRange(op)) {
+    if (isFoldable(op)) {
       OpBuilder builder(op);
       SmallVector<Value> values;
       SmallVector<Operation*> constants;

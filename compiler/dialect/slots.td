@@ -76,6 +76,7 @@ def Irf_EndAccessOp : Irf_Op<"end_access"> {
   let summary = "Ends the access of a `begin_access`";
   let arguments = (ins Irf_SlotType:$access);
   let assemblyFormat = "$access attr-dict `:` qualified(type($access))";
+  let hasVerifier = 1;
 }
 
 def Irf_TensorOp : Irf_Op<"tensor", [Pure]> {
@@ -84,4 +85,5 @@ def Irf_TensorOp : Irf_Op<"tensor", [Pure]> {
   let arguments = (ins Variadic<AnyType>:$elements);
   let results = (outs AnyStaticShapeTensor:$result);
   let assemblyFormat = "` ` `(` $elements `)` attr-dict `:` functional-type($elements, $result)";
+  let hasVerifier = 1;
 }
