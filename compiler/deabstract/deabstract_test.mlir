@@ -1,4 +1,4 @@
-// RUN: irfarm-opt %s --deabstract --split-input-file | FileCheck %s
+// RUN: irfarm-opt %s --deabstract --split-input-file --verify-diagnostics | FileCheck %s
 
 // CHECK-NOT: @square
 // CHECK-LABEL: func @inlines_and_merges
@@ -58,6 +58,7 @@ func.func private @even() {
   return
 }
 func.func private @odd() {
+  // expected-remark @below {{@even is not inlined: it is recursive, and the limit is 0 levels}}
   call @even() : () -> ()
   return
 }
@@ -68,4 +69,24 @@ func.func @keeps_calls() {
   call @even() : () -> ()
   call @pinned() : () -> ()
   return
+}
+
+// -----
+
+// CHECK-LABEL: func @inlines_blocks
+// CHECK-NEXT:    %[[R:.*]] = scf.execute_region -> i32
+// CHECK-NEXT:      cf.cond_br %arg0
+// CHECK:           scf.yield %arg1
+// CHECK:           scf.yield %arg2
+// CHECK:         return %[[R]]
+func.func private @pick(%c: i1, %x: i32, %y: i32) -> i32 {
+  cf.cond_br %c, ^first, ^second
+^first:
+  return %x : i32
+^second:
+  return %y : i32
+}
+func.func @inlines_blocks(%c: i1, %x: i32, %y: i32) -> i32 {
+  %r = call @pick(%c, %x, %y) : (i1, i32, i32) -> i32
+  return %r : i32
 }
