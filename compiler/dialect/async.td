@@ -7,7 +7,7 @@ def Irf_StartOp : Irf_Op<"start"> {
   let description = [{
     `all_reduce` and `reduce_scatter` take a `combiner`. `all_gather` joins the replicas' tensors
     along `dimension`, and `reduce_scatter` splits along it. `permute` sends each replica's tensor
-    `shift` places round the ring.
+    `shift` places round the ring. `combiner` defaults to `add`, and `shift` to 0.
   }];
   let arguments = (ins AnyRankedTensor:$source, OptionalAttr<Irf_Combiner>:$combiner,
                        OptionalAttr<I32Attr>:$dimension, OptionalAttr<I32Attr>:$shift);
@@ -16,6 +16,7 @@ def Irf_StartOp : Irf_Op<"start"> {
     $source oilist(`combiner` $combiner | `dimension` $dimension | `shift` $shift) attr-dict
     `:` type($source) `->` qualified(type($token))
   }];
+  let hasVerifier = 1;
 }
 
 def Irf_DoneOp : Irf_Op<"done", [TypesMatchWith<
