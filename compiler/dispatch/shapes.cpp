@@ -1,3 +1,4 @@
+#include "compiler/dialect/async.h"
 #include "compiler/dispatch/dispatch.h"
 #include "compiler/dispatch/shape_builder.h"
 
@@ -63,9 +64,22 @@ public:
       record(empty, empty.getMixedSizes());
     else if (auto reshape = dyn_cast<irf::ReshapeOp>(op))
       record(reshape, getAsOpFoldResult(reshape.getSizes()));
+    else if (auto done = dyn_cast<irf::DoneOp>(op))
+      recordTransfer(done);
   }
 
 private:
+  /// Checks that read the extents of a transfer's result would make all later compute wait for it.
+  void recordTransfer(irf::DoneOp done) {
+    auto start = done.getToken().getDefiningOp<irf::StartOp>();
+    if (!start || done.getType().hasStaticShape())
+      return;
+    Sizes sizes = sizesOf(start.getSource());
+    if (std::optional<std::uint32_t> split = start.getDimension())
+      sizes[*split] = {};
+    record(done, sizes);
+  }
+
   void record(Value tensor, ArrayRef<OpFoldResult> sizes) {
     if (!cast<ShapedType>(tensor.getType()).hasStaticShape())
       known.try_emplace(tensor, sizes);
