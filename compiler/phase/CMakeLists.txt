@@ -1,1 +1,1 @@
-irfarm_library(phase SOURCES metrics.cpp PRIVATE irfarm_mlir)
+irfarm_library(phase SOURCES metrics.cpp options.cpp PRIVATE irfarm_mlir)

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -15,6 +17,26 @@ inline constexpr std::array<std::string_view, 7> phaseNames{
 inline constexpr std::array<std::string_view, 3> legacyNames{"verifier", "deabstraction",
                                                              "scheduler"};
 
+/// The kinds of transfer, numbered as in `irf::Transfer`. Each is a resource of the scheduler.
+inline constexpr std::array<std::string_view, 5> resourceNames{"copy", "all_reduce", "all_gather",
+                                                               "reduce_scatter", "permute"};
+
+struct ScheduleOptions {
+  std::map<std::string, unsigned> overlapLimits; ///< By resource; 1 where absent.
+  std::set<std::string> sharedBandwidth;         ///< Resources whose transfers slow each other.
+  std::string profile;                           ///< The analytic model alone when empty.
+  std::uint64_t memoryLimit = 0;                 ///< In bytes; 0 is none.
+  unsigned reruns = 0;
+  bool check = false; ///< Validate the result with the separate checker.
+
+  /// Each takes the text of one flag, and returns what is wrong with it or an empty string.
+  std::string addOverlapLimit(std::string_view assignment);
+  std::string addSharedBandwidth(std::string_view resource);
+};
+
+inline constexpr unsigned maxOverlap = 1U << 20;
+inline constexpr unsigned maxReruns = 64;
+
 struct Options {
   std::string input;
   std::string output;
@@ -26,6 +48,7 @@ struct Options {
   bool fusion = true;
   bool deabstraction = true; ///< Without it, calls and slots stay.
   bool scheduling = true;    ///< Without it, transfers keep their places.
+  ScheduleOptions schedule;
 };
 
 } // namespace irfarm::compiler

@@ -8,12 +8,50 @@ namespace {
 
 using namespace mlir;
 
+/// The options that only `--schedule` has.
+struct ScheduleFlags {
+  explicit ScheduleFlags(Pass& pass) : pass(pass) {}
+
+  /// Returns what is wrong, or an empty string.
+  std::string addTo(Options& options) const {
+    options.scheduling = scheduling;
+    options.schedule.profile = profile;
+    options.schedule.memoryLimit = memoryLimit;
+    options.schedule.reruns = reruns;
+    options.schedule.check = check;
+    if (reruns > maxReruns)
+      return "reruns is " + std::to_string(reruns) + ", and the most is " +
+             std::to_string(maxReruns);
+    for (const std::string& text : overlapLimits)
+      if (std::string problem = options.schedule.addOverlapLimit(text); !problem.empty())
+        return problem;
+    for (const std::string& text : sharedBandwidth)
+      if (std::string problem = options.schedule.addSharedBandwidth(text); !problem.empty())
+        return problem;
+    return "";
+  }
+
+  using Help = llvm::cl::desc;
+  template <typename T>
+  using One = Pass::Option<T>;
+  using List = Pass::ListOption<std::string>;
+
+  Pass& pass;
+  One<bool> scheduling{pass, "scheduling", Help("Hide latency"), llvm::cl::init(true)};
+  List overlapLimits{pass, "overlap-limit", Help("RESOURCE=N transfers may be in flight")};
+  List sharedBandwidth{pass, "shared-bandwidth", Help("Resources whose transfers slow each other")};
+  One<std::string> profile{pass, "profile", Help("Measured times, as JSON")};
+  One<std::uint64_t> memoryLimit{pass, "memory-limit", Help("A soft limit, in bytes")};
+  One<unsigned> reruns{pass, "reruns", Help("Schedules to try again, at 0.9 of the limit")};
+  One<bool> check{pass, "check", Help("Validate the schedule with a separate checker")};
+};
+
 class PhasePass : public PassWrapper<PhasePass, OperationPass<ModuleOp>> {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PhasePass)
 
-  explicit PhasePass(const IrPhase& phase) : phase(phase) {}
-  PhasePass(const PhasePass& other) : PassWrapper(other), phase(other.phase) {}
+  explicit PhasePass(const IrPhase& phase) : phase(phase) { addOwnOptions(); }
+  PhasePass(const PhasePass& other) : PassWrapper(other), phase(other.phase) { addOwnOptions(); }
 
   StringRef getName() const override { return phase.passName; }
   StringRef getArgument() const override { return phase.passName; }
@@ -32,6 +70,11 @@ public:
       }
       options.legacy.insert(name);
     }
+    if (std::string problem = scheduleFlags ? scheduleFlags->addTo(options) : "";
+        !problem.empty()) {
+      emitError(getOperation().getLoc(), problem);
+      return signalPassFailure();
+    }
     Metrics metrics;
     if (failed(phase.run(getOperation(), options, metrics)))
       return signalPassFailure();
@@ -40,8 +83,14 @@ public:
   }
 
 private:
+  void addOwnOptions() {
+    if (phase.name == "schedule")
+      scheduleFlags.emplace(*this);
+  }
+
   ListOption<std::string> legacy{*this, "legacy", llvm::cl::desc("Earlier algorithms to use")};
   Option<bool> printMetrics{*this, "metrics", llvm::cl::desc("Print counters to standard error")};
+  std::optional<ScheduleFlags> scheduleFlags;
   const IrPhase& phase;
 };
 

@@ -27,24 +27,60 @@ void splitEdges(Region& region) {
   }
 }
 
+/// The tensors from outside that each op with regions uses inside them.
+class Captures {
+public:
+  explicit Captures(Region& body) {
+    Tensors unused;
+    collect(body, unused);
+  }
+
+  ArrayRef<Value> of(Operation* op) const {
+    return op->getNumRegions() == 0 ? ArrayRef<Value>() : lists.at(op);
+  }
+
+private:
+  using Tensors = llvm::SmallSetVector<Value, 8>;
+
+  void collect(Region& region, Tensors& outer) {
+    bool isBody = isa<func::FuncOp>(region.getParentOp());
+    auto add = [&](Value value) {
+      if (irf::ownsBuffer(value) && value.getParentRegion() != &region)
+        outer.insert(value);
+    };
+    for (Operation& op : region.getOps()) {
+      if (!isBody)
+        llvm::for_each(op.getOperands(), add);
+      if (op.getNumRegions() == 0)
+        continue;
+      Tensors inner;
+      for (Region& nested : op.getRegions())
+        collect(nested, inner);
+      llvm::for_each(inner, add);
+      lists[&op].assign(inner.begin(), inner.end());
+    }
+  }
+
+  DenseMap<Operation*, SmallVector<Value, 3>> lists;
+};
+
 /// A block must consume or release each tensor that dies in it, and only borrows all others.
 class LifetimeAssigner {
 public:
+  explicit LifetimeAssigner(Region& body)
+      : captures(body), builder(body.getContext()),
+        releaseName(irf::ReleaseOp::getOperationName(), body.getContext()) {}
+
   /// `handed` are tensors from outside that die in this region.
   void run(Region& region, ArrayRef<Value> handed) {
-    if (!region.hasOneBlock())
-      splitEdges(region);
+    if (region.hasOneBlock())
+      return run(region.front(), handed, true);
+    splitEdges(region);
     DenseMap<Block*, SmallVector<Value>> dying;
     SmallVector<Block*> blocks = irf::blocksInOrder(region);
-    if (!handed.empty())
-      dying[&region.front()].assign(handed.begin(), handed.end());
     for (Block* block : blocks) {
       auto place = [&](Value value) {
-        if (!irf::ownsBuffer(value))
-          return;
-        if (blocks.size() == 1)
-          dying[block].push_back(value);
-        else
+        if (irf::ownsBuffer(value))
           for (Block* last : lastBlocks(value, region))
             dying[last].push_back(value);
       };
@@ -53,7 +89,7 @@ public:
         llvm::for_each(op.getResults(), place);
     }
     for (Block* block : blocks)
-      run(*block, dying[block]);
+      run(*block, dying[block], false);
   }
 
 private:
@@ -85,63 +121,102 @@ private:
     return llvm::filter_to_vector(reached, [&](Block* block) { return !liveOut.contains(block); });
   }
 
-  static void release(OpBuilder& builder, Value tensor) {
-    irf::ReleaseOp::create(builder, tensor.getLoc(), tensor);
+  /// Goes right after `op`, or first in `block` without one.
+  void release(Value tensor, Block& block, Operation* op) {
+    block.getOperations().insert(
+        op ? std::next(op->getIterator()) : block.begin(),
+        Operation::create(tensor.getLoc(), releaseName, {}, tensor, noAttributes, nullptr, {}, 0));
   }
 
-  /// Walks backwards, so the first use that it meets of a dying tensor is the last to run.
-  void run(Block& block, ArrayRef<Value> dying) {
-    DenseSet<Value> unused(dying.begin(), dying.end());
-    OpBuilder builder(block.getParent()->getContext());
-    for (Operation* op : llvm::to_vector(llvm::make_pointer_range(llvm::reverse(block)))) {
-      llvm::SmallSetVector<Value, 4> ending;
-      llvm::SmallDenseSet<Value> borrowed;
-      op->walk([&](Operation* nested) {
-        for (OpOperand& use : nested->getOpOperands()) {
-          if (unused.erase(use.get()))
-            ending.insert(use.get());
-          if (ending.contains(use.get()) && (nested != op || !irf::consumes(use)))
-            borrowed.insert(use.get());
-        }
-      });
-
-      llvm::SmallDenseSet<Value> consumed;
-      builder.setInsertionPoint(op);
-      for (OpOperand& use : op->getOpOperands()) {
-        Value tensor = use.get();
-        if (irf::ownsBuffer(tensor) && irf::consumes(use) &&
-            (!ending.contains(tensor) || borrowed.contains(tensor) ||
-             !consumed.insert(tensor).second))
-          use.set(irf::ShareOp::create(builder, op->getLoc(), tensor));
-      }
-
-      // Exactly one arm of a conditional runs, once, so it can take over what dies here.
-      bool handsOver = isa<scf::IfOp, scf::IndexSwitchOp>(op) &&
-                       llvm::none_of(op->getRegions(), [](Region& arm) { return arm.empty(); });
-      for (Region& region : op->getRegions())
-        if (!region.empty())
-          run(region, handsOver ? ending.getArrayRef() : ArrayRef<Value>());
-
-      builder.setInsertionPointAfter(op);
-      for (Value tensor : ending)
-        if (!handsOver && !consumed.contains(tensor))
-          release(builder, tensor);
-      for (Value result : op->getResults())
-        if (unused.erase(result))
-          release(builder, result);
+  /// Walks backwards, so the first use that it meets of a dying tensor is the last to run. With
+  /// `isAlone`, the block's own tensors die in it too.
+  void run(Block& block, ArrayRef<Value> dying, bool isAlone) {
+    llvm::SmallDenseSet<Value, 8> unused(dying.begin(), dying.end());
+    llvm::SmallDenseSet<Value, 8> used; // Only the block's own, and only those with several uses.
+    auto isLastUse = [&](Value tensor) {
+      if (isAlone && tensor.getParentBlock() == &block)
+        return tensor.hasOneUse() || used.insert(tensor).second;
+      return unused.erase(tensor);
+    };
+    auto define = [&](Value value, Operation* op) {
+      if (!irf::ownsBuffer(value))
+        return;
+      if (isAlone ? value.use_empty() : unused.erase(value))
+        release(value, block, op);
+      else if (isAlone && !value.hasOneUse())
+        used.erase(value);
+    };
+    for (Operation* op = block.empty() ? nullptr : &block.back(); op;) {
+      Operation* previous = op->getPrevNode();
+      for (Value result : llvm::reverse(op->getResults()))
+        define(result, op);
+      visit(op, isLastUse);
+      op = previous;
     }
-    builder.setInsertionPointToStart(&block);
-    for (Value tensor : dying)
+    for (Value argument : llvm::reverse(block.getArguments()))
+      define(argument, nullptr);
+    for (Value tensor : llvm::reverse(dying))
       if (unused.contains(tensor))
-        release(builder, tensor);
+        release(tensor, block, nullptr);
   }
+
+  void visit(Operation* op, function_ref<bool(Value)> isLastUse) {
+    // Each tensor that dies here, and whether the op must only borrow it.
+    llvm::SmallMapVector<Value, bool, 4> ending;
+    auto note = [&](Value tensor, bool borrows) {
+      if (isLastUse(tensor))
+        ending.try_emplace(tensor, borrows);
+      else if (auto* found = ending.find(tensor); found != ending.end())
+        found->second |= borrows;
+    };
+    for (Value tensor : captures.of(op))
+      note(tensor, true);
+    SmallVector<OpOperand*> taken;
+    for (OpOperand& use : op->getOpOperands()) {
+      if (!irf::ownsBuffer(use.get()))
+        continue;
+      bool consumes = irf::consumes(use);
+      note(use.get(), !consumes);
+      if (consumes)
+        taken.push_back(&use);
+    }
+
+    // One use takes over a tensor that dies here and is not borrowed. Others get a new owner.
+    llvm::SmallDenseSet<Value> consumed;
+    for (OpOperand* use : taken) {
+      auto* found = ending.find(use->get());
+      if (found == ending.end() || found->second || !consumed.insert(use->get()).second) {
+        builder.setInsertionPoint(op);
+        use->set(irf::ShareOp::create(builder, op->getLoc(), use->get()));
+      }
+    }
+
+    // Exactly one arm of a conditional runs, once, so it can take over what dies here.
+    bool handsOver = isa<scf::IfOp, scf::IndexSwitchOp>(op) &&
+                     llvm::none_of(op->getRegions(), [](Region& arm) { return arm.empty(); });
+    SmallVector<Value> handed;
+    if (handsOver)
+      llvm::append_range(handed, llvm::make_first_range(ending));
+    for (Region& region : op->getRegions())
+      if (!region.empty())
+        run(region, handed);
+    for (auto [tensor, isBorrowed] : llvm::reverse(ending))
+      if (isBorrowed && !handsOver)
+        release(tensor, *op->getBlock(), op);
+  }
+
+  Captures captures;
+  OpBuilder builder;
+  OperationName releaseName;
+  DictionaryAttr noAttributes = builder.getDictionaryAttr({});
 };
 
 } // namespace
 
 void assignLifetimes(ModuleOp module) {
   for (auto function : module.getOps<func::FuncOp>())
-    LifetimeAssigner().run(function.getBody(), {});
+    if (!function.isExternal())
+      LifetimeAssigner(function.getBody()).run(function.getBody(), {});
 }
 
 } // namespace irfarm::compiler

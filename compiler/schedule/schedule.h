@@ -8,13 +8,9 @@
 
 namespace irfarm::compiler {
 
-/// The whole phase.
+/// The whole phase. In each block it delays ops where that lowers the peak memory, and then moves
+/// compute between starts and their dones.
 mlir::LogicalResult runSchedule(mlir::ModuleOp module, const Options& options, Metrics& metrics);
-
-/// Delays ops until they are needed, in each block where that lowers the estimated peak memory. No
-/// op moves above a check or any other op with effects or regions. Returns the largest estimate for
-/// one block's own tensors, in bytes, with a dynamic extent counted as 64.
-std::int64_t orderForMemory(mlir::ModuleOp module);
 
 /// Makes ownership explicit. Afterwards a use that consumes a tensor (`irf::consumes`) is its last
 /// use, if need be of a new `irf.share`, and a tensor that nothing consumes meets an `irf.release`.

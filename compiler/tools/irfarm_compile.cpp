@@ -28,6 +28,35 @@ void addSwitch(CLI::App& app, const std::string& name, bool& value, const std::s
       ->default_str("on");
 }
 
+/// A repeatable flag whose text `add` parses.
+void addEach(CLI::App& app, const std::string& name, const std::string& form,
+             const std::function<std::string(const std::string&)>& add, const std::string& help) {
+  app.add_option(name, help)
+      ->type_name(form)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->check(add);
+}
+
+void addScheduleOptions(CLI::App& app, ScheduleOptions& options) {
+  addEach(
+      app, "--overlap-limit", "RESOURCE=N",
+      [&options](const std::string& text) { return options.addOverlapLimit(text); },
+      "Transfers of one kind that may be in flight; default 1");
+  addEach(
+      app, "--shared-bandwidth", "RESOURCE",
+      [&options](const std::string& text) { return options.addSharedBandwidth(text); },
+      "Transfers of this kind in flight slow each other");
+  app.add_option("--profile", options.profile, "Measured times to schedule by, as JSON")
+      ->check(CLI::ExistingFile);
+  app.add_option("--memory-limit", options.memoryLimit, "A soft limit on the estimated peak")
+      ->type_name("BYTES")
+      ->check(CLI::Range(std::uint64_t{1}, std::uint64_t{1} << 60));
+  app.add_option("--reruns", options.reruns, "Schedules to try again, each at 0.9 of the limit")
+      ->check(CLI::Range(0U, maxReruns))
+      ->capture_default_str();
+  app.add_flag("--check-schedule", options.check, "Validate the schedule with a separate checker");
+}
+
 int run(int argc, char** argv) {
   Options options;
   std::string target = "host";
@@ -60,6 +89,7 @@ int run(int argc, char** argv) {
   addSwitch(app, "--fusion", options.fusion, "Merge elementwise ops into their consumers");
   addSwitch(app, "--deabstraction", options.deabstraction, "Inline calls and promote slots");
   addSwitch(app, "--scheduling", options.scheduling, "Move compute between starts and dones");
+  addScheduleOptions(app, options.schedule);
   app.add_option("-O", options.optLevel, "How hard to optimise kernels")
       ->check(CLI::Range(0U, 3U))
       ->capture_default_str();
