@@ -1,3 +1,3 @@
 irfarm_compiler_library(deabstract
   SOURCES accesses.cpp deabstract.cpp definitions.cpp dominance.cpp flatten.cpp inline.cpp
-          legacy_scan.cpp promote.cpp rebuild.cpp simplify.cpp survey.cpp)
+          legacy_scan.cpp promote.cpp rebuild.cpp simplify.cpp split_memory.cpp survey.cpp)

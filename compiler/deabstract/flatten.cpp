@@ -3,13 +3,17 @@
 // however wide that is. Only an op that takes a whole aggregate pays for its leaves.
 
 #include "compiler/deabstract/rebuild.h"
+#include "compiler/deabstract/split_memory.h"
 #include "compiler/deabstract/steps.h"
 
 namespace irfarm::compiler {
 namespace {
 
 using namespace mlir;
-using irf::contentOf;
+
+/// A store of more fields than this writes only the leaves that are loaded. For fewer, finding the
+/// loads costs more than it saves.
+constexpr std::uint32_t narrowStore = 4;
 
 template <typename Types>
 bool hasAggregate(const Types& types) {
@@ -48,26 +52,31 @@ SmallVector<Value> leavesOf(ValueRange values) {
 
 class Flattener {
 public:
-  Flattener(MLIRContext* context, irf::Layouts& layouts)
-      : layouts(layouts), builder(context), packer(context) {
+  Flattener(MLIRContext* context, irf::Layouts& layouts, std::int64_t& splitFields)
+      : layouts(layouts), splitFields(splitFields), builder(context), packer(context),
+        memory(builder, layouts) {
     packer.setInsertionPointToEnd(&doomed);
   }
 
   LogicalResult run(func::FuncOp function) {
-    bool ok = splitSignature(function) && visit(function.getBody());
+    bool ok = splitSignature(function) && visit(function.getBody()) && splitWideStores();
     doomed.dropAllReferences();
     if (!ok)
       doomed.dropAllDefinedValueUses();
-    doomed.clear();
-    addresses.clear();
     return success(ok);
   }
 
 private:
   /// Counts the fields that `op` is about to have split against the limit.
   bool afford(Operation* op, TypeRange types) {
+    std::int64_t fields = 0;
     for (Type type : types)
-      splitFields += layouts.of(type)->fields;
+      fields += layouts.of(type)->fields;
+    return afford(op, fields);
+  }
+
+  bool afford(Operation* op, std::int64_t fields) {
+    splitFields += fields;
     if (splitFields > maxSplitFields)
       emitError(op->getLoc()) << "splitting structs and tuples has reached " << splitFields
                               << " fields, and the limit is " << maxSplitFields;
@@ -215,91 +224,81 @@ private:
     return finish(op, leaves);
   }
 
-  /// Made once, right after `address`, from where it serves every access.
-  Value fieldOf(Value address, std::uint32_t position) {
-    Value& field = addresses[{address, position}];
-    if (!field) {
-      OpBuilder::InsertionGuard guard(builder);
-      builder.setInsertionPointAfterValue(address);
-      auto type =
-          irf::SlotType::get(builder.getContext(), irf::fieldTypes(contentOf(address))[position]);
-      field = irf::FieldOp::create(builder, address.getLoc(), type, address, position);
-    }
-    return field;
-  }
-
-  void forEachLeaf(Value address, function_ref<void(Value)> use) {
-    Type content = contentOf(address);
-    if (!irf::isAggregate(content))
-      return use(address);
-    for (std::uint32_t position = 0; position < irf::fieldTypes(content).size(); ++position)
-      forEachLeaf(fieldOf(address, position), use);
-  }
-
-  SmallVector<Value> load(Location location, Value address) {
-    SmallVector<Value> leaves;
-    forEachLeaf(address, [&](Value leaf) {
-      leaves.push_back(irf::LoadOp::create(builder, location, contentOf(leaf), leaf));
-    });
-    return leaves;
-  }
-
-  void store(Location location, ArrayRef<Value> leaves, Value address) {
-    forEachLeaf(address, [&](Value leaf) {
-      irf::StoreOp::create(builder, location, leaves.consume_front(), leaf);
-    });
-  }
-
   /// Replaces `value` by loads from `address`. If it is only taken apart, only those parts are
   /// read.
   bool read(irf::LoadOp op, Value value, Value address) {
     if (value.use_empty() || !llvm::all_of(value.getUsers(), llvm::IsaPred<irf::ExtractOp>)) {
       if (!afford(op, value.getType()))
         return false;
-      replace(value, load(op.getLoc(), address));
+      replace(value, memory.load(op.getLoc(), address));
       return true;
     }
     auto users = llvm::to_vector(value.getUsers());
     return llvm::all_of(llvm::reverse(users), [&](Operation* user) {
       auto extract = cast<irf::ExtractOp>(user);
-      return read(op, extract, fieldOf(address, extract.getPosition()));
+      return read(op, extract, memory.fieldOf(address, extract.getPosition()));
     });
   }
 
   bool rewrite(irf::LoadOp op) {
-    return !irf::isAggregate(op.getType()) || (read(op, op, op.getSlot()) && finishLater(op));
+    if (!irf::isAggregate(op.getType()))
+      return true;
+    bool ok = read(op, op, op.getSlot());
+    op->dropAllReferences(); // So that `memory` does not take it for a load of one leaf.
+    return ok && finishLater(op);
   }
 
   bool rewrite(irf::StoreOp op) {
     if (!irf::isAggregate(op.getValue().getType()))
       return true;
+    if (layouts.of(op.getValue().getType())->fields <= narrowStore)
+      return storeAll(op);
+    wideStores.push_back(op);
+    return true;
+  }
+
+  bool storeAll(irf::StoreOp op) {
     if (!afford(op, op.getValue().getType()))
       return false;
-    store(op.getLoc(), leavesOf(op.getValue()), op.getSlot());
+    memory.store(op.getLoc(), leavesOf(op.getValue()), op.getSlot());
     return finish(op);
   }
 
+  bool splitWideStores() {
+    return llvm::all_of(wideStores, [&](irf::StoreOp op) {
+      builder.setInsertionPoint(op);
+      std::optional<MemorySplitter::Selection> loaded = memory.loadedLeaves(op.getSlot());
+      if (!loaded)
+        return storeAll(op);
+      if (!afford(op, std::ssize(loaded->leaves)))
+        return false;
+      memory.store(op.getLoc(), op.getValue(), op.getSlot(), *loaded);
+      return finish(op);
+    });
+  }
+
   bool rewrite(irf::CopyOp op) {
-    if (!afford(op, contentOf(op.getSource())))
+    if (!afford(op, irf::contentOf(op.getSource())))
       return false;
-    store(op.getLoc(), load(op.getLoc(), op.getSource()), op.getTarget());
+    memory.store(op.getLoc(), memory.load(op.getLoc(), op.getSource()), op.getTarget());
     return finish(op);
   }
 
   irf::Layouts& layouts;
-  Block doomed; ///< The packs, and other ops that go when the function is done.
+  std::int64_t& splitFields; ///< In the whole module.
+  Block doomed;              ///< The packs, and other ops that go when the function is done.
   OpBuilder builder;
   OpBuilder packer;
-  DenseMap<std::pair<Value, std::uint32_t>, Value> addresses;
-  std::int64_t splitFields = 0;
+  MemorySplitter memory;
+  SmallVector<irf::StoreOp> wideStores; ///< They wait until all loads are known.
 };
 
 } // namespace
 
 LogicalResult flatten(ModuleOp module, irf::Layouts& layouts) {
-  Flattener flattener(module.getContext(), layouts);
+  std::int64_t splitFields = 0;
   for (auto function : module.getOps<func::FuncOp>())
-    if (failed(flattener.run(function)))
+    if (failed(Flattener(module.getContext(), layouts, splitFields).run(function)))
       return failure();
   return success();
 }

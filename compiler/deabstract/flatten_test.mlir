@@ -87,3 +87,17 @@ func.func @initializers(%x: !number) -> (tensor<2x2xi32>, tensor<2xi32>, tensor<
   %empty = irf.tensor () : () -> tensor<0xi32>
   return %fixed, %mixed, %empty : tensor<2x2xi32>, tensor<2xi32>, tensor<0xi32>
 }
+
+!wide = tuple<i32, tuple<>, tuple<i32, i32>, i32>
+
+// CHECK-LABEL: func @stores_the_leaf_that_is_read
+// CHECK-NEXT:    return %arg2
+func.func @stores_the_leaf_that_is_read(%x: !wide) -> i32 {
+  %s = irf.slot : !irf.slot<tuple<i1, !wide>>
+  %second = irf.field %s[1] : !irf.slot<tuple<i1, !wide>> -> !irf.slot<!wide>
+  irf.store %x, %second : !irf.slot<!wide>
+  %whole = irf.load %second : !irf.slot<!wide>
+  %pair = irf.extract %whole[2] : !wide -> tuple<i32, i32>
+  %r = irf.extract %pair[1] : tuple<i32, i32> -> i32
+  return %r : i32
+}

@@ -38,8 +38,7 @@ bool returns(Block& block) { return isa<func::ReturnOp>(block.back()); }
 
 class Inliner {
 public:
-  explicit Inliner(const Survey& survey)
-      : functions(survey.functions.size()), maySplitBlocks(!survey.hasTransfers) {
+  explicit Inliner(const Survey& survey) : functions(survey.functions.size()) {
     DenseMap<StringAttr, Function*> named(functions.size());
     for (auto [function, found] : llvm::zip(functions, survey.functions)) {
       function.op = found.op;
@@ -165,7 +164,7 @@ private:
   bool inlineAt(Site site) {
     Function& callee = *site.callee;
     Region& body = callee.op.getBody();
-    bool splices = !body.hasOneBlock() && maySplitBlocks && site.depth >= spliceDepth &&
+    bool splices = !body.hasOneBlock() && site.depth >= spliceDepth &&
                    isa<scf::ExecuteRegionOp>(site.call->getParentOp()) &&
                    llvm::any_of(body, returns);
     unsigned depth = site.depth + (body.hasOneBlock() || splices ? 0 : 1);
@@ -251,7 +250,6 @@ private:
   }
 
   std::vector<Function> functions;
-  bool maySplitBlocks; ///< A transfer must end in the block where it starts.
   SmallVector<Function*> postOrder;
   SmallVector<Site> pending;
   IRMapping mapping;

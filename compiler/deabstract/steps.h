@@ -64,7 +64,6 @@ struct Survey {
   llvm::DenseSet<mlir::StringAttr> referenced; ///< Symbols that something besides a call names.
   bool needsFlattening = false;
   bool hasSlots = false;
-  bool hasTransfers = false;
 };
 
 /// Also erases unreachable blocks, and refuses what the other steps could not handle. They rely on

@@ -92,8 +92,6 @@ private:
     if (op->getNumRegions() > 0 && (op->hasTrait<OpTrait::SymbolTable>() || isa<func::FuncOp>(op)))
       return refuse(op) << "it is inside a function";
     survey.hasSlots |= isa<irf::SlotOp, memref::AllocaOp>(op);
-    survey.hasTransfers |=
-        op->getNumResults() == 1 && isa<irf::TokenType>(op->getResult(0).getType());
     survey.needsFlattening |= isa<irf::BeginAccessOp, irf::CopyOp, irf::TensorOp>(op);
     return success(succeeded(checkTypes(op, op->getResultTypes())) &&
                    (mayHoldAggregates(op) || succeeded(checkTypes(op, op->getOperandTypes()))));

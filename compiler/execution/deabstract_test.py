@@ -112,6 +112,13 @@ class Limits(ProgramTest):
         text = counting(*(call(n) + call(max(n - 1, 0)) for n in range(25)))
         self.check_remark(text, "5 more functions or calls are not inlined, past the limit of 20")
 
+    def test_escapes_are_counted_past_their_limit(self):
+        body = "".join(
+            f"%a{n} = irf.slot : {SLOT}\n%b{n} = arith.select %c, %a{n}, %s : {SLOT}\n"
+            for n in range(22)
+        )
+        self.check_remark(counting(body), "3 more slots stay in memory, past the limit of 20")
+
     def test_a_wide_struct_prints_once(self):
         width = 2000
         lines = [f"!s = !irf.slot<!irf.struct<{', '.join(f'f{n}: i32' for n in range(width))}>>"]

@@ -1,0 +1,102 @@
+#include "compiler/deabstract/split_memory.h"
+
+namespace irfarm::compiler {
+
+using namespace mlir;
+using irf::contentOf;
+
+Value MemorySplitter::fieldOf(Value address, std::uint32_t position) {
+  Value& field = fields[{address, position}];
+  if (!field) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointAfterValue(address);
+    auto type =
+        irf::SlotType::get(builder.getContext(), irf::fieldTypes(contentOf(address))[position]);
+    field = irf::FieldOp::create(builder, address.getLoc(), type, address, position);
+  }
+  return field;
+}
+
+void MemorySplitter::forEachLeaf(Value address, function_ref<void(Value)> use) {
+  Type content = contentOf(address);
+  if (!irf::isAggregate(content))
+    return use(address);
+  for (std::uint32_t position = 0; position < irf::fieldTypes(content).size(); ++position)
+    forEachLeaf(fieldOf(address, position), use);
+}
+
+SmallVector<Value> MemorySplitter::load(Location location, Value address) {
+  SmallVector<Value> leaves;
+  forEachLeaf(address, [&](Value leaf) {
+    leaves.push_back(irf::LoadOp::create(builder, location, contentOf(leaf), leaf));
+  });
+  return leaves;
+}
+
+void MemorySplitter::store(Location location, ArrayRef<Value> leaves, Value address) {
+  forEachLeaf(address, [&](Value leaf) {
+    irf::StoreOp::create(builder, location, leaves.consume_front(), leaf);
+  });
+}
+
+std::uint32_t MemorySplitter::offsetOf(irf::FieldOp field) {
+  return layouts.of(contentOf(field.getSlot()))->firstLeaf[field.getPosition()];
+}
+
+std::optional<MemorySplitter::Leaves> MemorySplitter::findLoads(Value slot) {
+  Leaves leaves;
+  SmallVector<std::pair<Value, std::uint32_t>> pending{{slot, 0}};
+  while (!pending.empty()) {
+    auto [address, base] = pending.pop_back_val();
+    for (OpOperand& use : address.getUses()) {
+      Operation* user = use.getOwner();
+      if (auto field = dyn_cast<irf::FieldOp>(user))
+        pending.emplace_back(field, base + offsetOf(field));
+      else if (isa<irf::LoadOp>(user))
+        leaves.push_back(base);
+      else if (!isa<irf::StoreOp, irf::DestroyOp>(user) ||
+               use.getOperandNumber() + 1 != user->getNumOperands())
+        return std::nullopt;
+    }
+  }
+  llvm::sort(leaves);
+  leaves.erase(llvm::unique(leaves), leaves.end());
+  return leaves;
+}
+
+std::optional<MemorySplitter::Selection> MemorySplitter::loadedLeaves(Value address) {
+  std::uint32_t count = layouts.of(contentOf(address))->leaves;
+  std::uint32_t base = 0;
+  while (auto field = address.getDefiningOp<irf::FieldOp>()) {
+    base += offsetOf(field);
+    address = field.getSlot();
+  }
+  if (!address.getDefiningOp<irf::SlotOp>())
+    return std::nullopt;
+  auto [entry, isNew] = loads.try_emplace(address);
+  if (isNew)
+    entry->second = findLoads(address);
+  if (!entry->second)
+    return std::nullopt;
+  const Leaves& all = *entry->second;
+  return Selection{{llvm::lower_bound(all, base), llvm::lower_bound(all, base + count)}, base};
+}
+
+void MemorySplitter::store(Location location, Value value, Value address, Selection selection) {
+  if (!irf::isAggregate(value.getType())) {
+    irf::StoreOp::create(builder, location, value, address);
+    return;
+  }
+  ArrayRef<std::uint32_t> starts = layouts.of(value.getType())->firstLeaf;
+  for (ArrayRef<std::uint32_t> rest = selection.leaves; !rest.empty();) {
+    std::uint32_t position =
+        llvm::upper_bound(starts, rest[0] - selection.base) - starts.begin() - 1;
+    Value part = value.getDefiningOp()->getOperand(position);
+    std::uint32_t base = selection.base + starts[position];
+    const std::uint32_t* end = llvm::lower_bound(rest, base + layouts.of(part.getType())->leaves);
+    store(location, part, fieldOf(address, position), {{rest.begin(), end}, base});
+    rest = {end, rest.end()};
+  }
+}
+
+} // namespace irfarm::compiler
