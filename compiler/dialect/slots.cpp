@@ -21,8 +21,10 @@ LogicalResult verifyField(Operation* op, Type aggregate, std::uint32_t position,
 
 /// Takes the fields of `type`, at every depth, from `budget`, and stops when that is spent.
 bool hasMoreFields(Type type, int& budget) {
-  return llvm::any_of(fieldTypes(type),
-                      [&](Type field) { return --budget < 0 || hasMoreFields(field, budget); });
+  return llvm::any_of(fieldTypes(type), [&](Type field) {
+    --budget;
+    return budget < 0 || hasMoreFields(field, budget);
+  });
 }
 
 /// Every access to a field prints its aggregate's type, so large ones are printed once, by name.

@@ -291,7 +291,8 @@ class Generator(Writer):
         self.close(name, kind, lambda env: arms[min(env[which][0], len(arms) - 1)](env))
 
     def counted_loop(self, depth, kind):
-        low, high, step, first = self.constant(0), self.choice(4), self.constant(1), self.value(kind)
+        low, high, step = self.constant(0), self.choice(4), self.constant(1)
+        first = self.value(kind)
         name, counter, carried = self.fresh(), self.fresh(), self.fresh()
         self.emit(
             f"{name} = scf.for {counter} = {low} to {high} step {step} "
@@ -344,7 +345,7 @@ class Generator(Writer):
         self.close(name, kind, self.graph(depth, kind, "scf.yield"))
 
     def graph(self, depth, kind, exit_op):
-        """Blocks that jump at random, so some graphs are irreducible and some blocks unreachable."""
+        """Blocks that jump at random, which makes irreducible graphs and unreachable blocks."""
         labels = [self.fresh("^") for _ in range(self.random.randint(1, 5))]
         blocks, text = {}, spell(kind)
 
