@@ -176,7 +176,8 @@ private:
     }
 
     bool moves = site.isOriginal && callee.callers == 1 && !callee.needed;
-    mapping.clear();
+    // IRMapping::clear would keep the ops and blocks of an earlier copy.
+    mapping = IRMapping();
     for (auto [argument, operand] : llvm::zip(body.getArguments(), site.call.getOperands())) {
       if (moves)
         argument.replaceAllUsesWith(operand);
