@@ -40,7 +40,9 @@ class Builder:
 
     def start(self, lines, steps, source, kind):
         token = self.fresh()
-        lines.append(f"{token} = irf.start {source}{KINDS[kind]} : {self.type} -> {self.token(kind)}")
+        lines.append(
+            f"{token} = irf.start {source}{KINDS[kind]} : {self.type} -> {self.token(kind)}"
+        )
         steps.append((token, lambda env: env[source]))
         return token
 
@@ -97,7 +99,9 @@ class Builder:
         element, result = self.fresh(), self.fresh()
         lines.append(f"{element} = tensor.extract {source}[%c0] : {self.type}")
         lines.append(f"{result} = tensor.insert {element} into {target}[%c1] : {self.type}")
-        steps.append((result, lambda env: np.where(np.arange(SIZE) == 1, env[source][0], env[target])))
+        steps.append(
+            (result, lambda env: np.where(np.arange(SIZE) == 1, env[source][0], env[target]))
+        )
         return result
 
     def loop(self, lines, steps, source, values, depth):
@@ -164,20 +168,33 @@ class Builder:
         return result
 
     def function(self, depth, visibility=""):
-        """Half of them have a transfer in flight from one block to the next."""
+        """Most have a transfer in flight from one block to the next."""
         name = self.prefix + self.fresh()[1:]
         lines = [f"%c{number} = arith.constant {number} : index" for number in range(3)]
         first, run_first, middle = self.block(["%x", "%y"], depth)
         lines.append(first)
         received = middle
-        if self.random.random() < 0.5:
-            token = self.start(lines, [], middle, "permute")
+        if (way := self.random.randrange(4)) > 0:
+            token, held = self.start(lines, [], middle, "permute"), self.token("permute")
+        if way == 1:
             lines.append("cf.br ^next\n^next:")
             received = self.done(lines, [], token, "permute")
+        elif way == 2:
+            edge = f"^next({token} : {held})"
+            lines.append(f"cf.cond_br %c, {edge}, ^detour\n^detour:\ncf.br {edge}")
+            lines.append(f"^next(%passed: {held}):")
+            received = self.done(lines, [], "%passed", "permute")
+        elif way == 3:
+            received = self.fresh()
+            lines.append(f"{received} = scf.execute_region -> {self.type} {{")
+            inside = self.done(lines, [], token, "permute")
+            lines.append(f"scf.yield {inside} : {self.type}\n}}")
         second, run_second, last = self.block(["%x", received], 0)
         self.text += (
             f"func.func {visibility} @{name}(%x: {self.type}, %y: {self.type}, %c: i1)"
-            f" -> {self.type} {{\n" + "\n".join([*lines, second]) + f"\nreturn {last} : {self.type}\n}}\n"
+            f" -> {self.type} {{\n"
+            + "\n".join([*lines, second])
+            + f"\nreturn {last} : {self.type}\n}}\n"
         )
         self.functions[name] = lambda x, y, c: run_second(
             {"%x": x, received: run_first({"%x": x, "%y": y, "%c": c})}

@@ -63,8 +63,9 @@ def loop(name, source, body, result, condition=""):
 def function(body, *results, name="main"):
     types = ", ".join([V] * len(results))
     values = ", ".join("%" + result for result in results)
+    visibility = "" if name == "main" else "private"
     return (
-        f"func.func {'' if name == 'main' else 'private '}@{name}(%a: {V}, %c: i1) -> ({types}) {{\n"
+        f"func.func {visibility} @{name}(%a: {V}, %c: i1) -> ({types}) {{\n"
         f"{body}return {values} : {types}\n}}\n"
     )
 
@@ -294,6 +295,26 @@ class ControlFlow(Scheduled):
         self.expect("read update")
         self.assertNotIn("irf.share", self.output)
 
+    def test_a_token_passes_through_a_call(self):
+        text = f"func.func private @relay(%Ps: !permute) -> !permute {{\n{done('P')}"
+        text += start("N", "P") + "return %Ns : !permute\n}\n"
+        relay = '%Ls = call @relay(%Rs) : (!permute) -> !permute loc("K")\n'
+        body = start("R") + transfer("T") + relay + compute("C", "T") + done("L")
+        self.schedule(text + function(body, "L", "C"))
+        self.expect("Td Rs K C Ld")
+
+    def test_a_wide_block_is_not_run_breadth_first(self):
+        body = add("s0", "a", "a")
+        for n in range(1, 2001):
+            body += transfer(f"T{n}") + compute(f"C{n}", f"T{n}") + transfer(f"U{n}", f"C{n}")
+            body += add(f"s{n}", f"s{n - 1}", f"U{n}")
+        text = function(body, "s2000")
+        serial = self.schedule(text, "scheduling=false")
+        self.assertLess(self.schedule(text), 0.7 * serial)
+        self.assertLess(self.counters["peak_bytes"], 200 * 16)
+        self.assertLess(self.schedule(text, "memory-limit=128 reruns=4"), 0.8 * serial)
+        self.assertLessEqual(self.counters["peak_bytes"], 128)
+
     def test_without_scheduling_it_only_estimates(self):
         text = function(transfer("T") + compute("C"), "T", "C")
         self.assertEqual(self.schedule(text, "scheduling=false"), 10002)
@@ -302,7 +323,8 @@ class ControlFlow(Scheduled):
 
 
 class Flags(ProgramTest):
-    TEXT = """func.func @main(%a: tensor<?xf32>, %b: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
+    TEXT = """\
+func.func @main(%a: tensor<?xf32>, %b: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
   %t = irf.start %a : tensor<?xf32> -> !irf.token<copy, tensor<?xf32>>
   %r = irf.done %t : !irf.token<copy, tensor<?xf32>>
   %x = arith.addf %r, %b : tensor<?xf32>

@@ -91,7 +91,7 @@ void ProblemBuilder::build(const Program::Block& block, bool spares, Problem& pr
       for (unsigned resource = 0; resource < resourceCount; ++resource)
         if (inside.exclusive[resource] > 0)
           peak[resource] = std::max(peak[resource], problem.limits[resource]);
-      if (peak != Slots()) {
+      if (peak.any()) {
         node.demand = problem.demands.size();
         problem.demands.push_back({nest.in, nest.out, peak});
       }

@@ -30,35 +30,33 @@ void splitEdges(Region& region) {
 /// The tensors from outside that each op with regions uses inside them.
 class Captures {
 public:
-  explicit Captures(Region& body) {
-    Tensors unused;
-    collect(body, unused);
-  }
-
-  ArrayRef<Value> of(Operation* op) const {
-    return op->getNumRegions() == 0 ? ArrayRef<Value>() : lists.at(op);
+  /// Asking about an outermost op finds those of all in it, and forgets the last one's.
+  ArrayRef<Value> of(Operation* op) {
+    if (op->getNumRegions() == 0)
+      return {};
+    if (auto found = lists.find(op); found != lists.end())
+      return found->second;
+    lists.clear();
+    return collect(op);
   }
 
 private:
-  using Tensors = llvm::SmallSetVector<Value, 8>;
-
-  void collect(Region& region, Tensors& outer) {
-    bool isBody = isa<func::FuncOp>(region.getParentOp());
-    auto add = [&](Value value) {
-      if (irf::ownsBuffer(value) && value.getParentRegion() != &region)
-        outer.insert(value);
-    };
-    for (Operation& op : region.getOps()) {
-      if (!isBody)
-        llvm::for_each(op.getOperands(), add);
-      if (op.getNumRegions() == 0)
-        continue;
-      Tensors inner;
-      for (Region& nested : op.getRegions())
-        collect(nested, inner);
-      llvm::for_each(inner, add);
-      lists[&op].assign(inner.begin(), inner.end());
+  ArrayRef<Value> collect(Operation* op) {
+    llvm::SmallSetVector<Value, 8> tensors;
+    for (Region& region : op->getRegions()) {
+      auto add = [&](Value value) {
+        if (irf::ownsBuffer(value) && value.getParentRegion() != &region)
+          tensors.insert(value);
+      };
+      for (Operation& inner : region.getOps()) {
+        llvm::for_each(inner.getOperands(), add);
+        if (inner.getNumRegions() > 0)
+          llvm::for_each(collect(&inner), add);
+      }
     }
+    SmallVector<Value, 3>& list = lists[op];
+    list.assign(tensors.begin(), tensors.end());
+    return list;
   }
 
   DenseMap<Operation*, SmallVector<Value, 3>> lists;
@@ -67,9 +65,8 @@ private:
 /// A block must consume or release each tensor that dies in it, and only borrows all others.
 class LifetimeAssigner {
 public:
-  explicit LifetimeAssigner(Region& body)
-      : captures(body), builder(body.getContext()),
-        releaseName(irf::ReleaseOp::getOperationName(), body.getContext()) {}
+  explicit LifetimeAssigner(MLIRContext* context)
+      : builder(context), releaseName(irf::ReleaseOp::getOperationName(), context) {}
 
   /// `handed` are tensors from outside that die in this region.
   void run(Region& region, ArrayRef<Value> handed) {
@@ -216,7 +213,7 @@ private:
 void assignLifetimes(ModuleOp module) {
   for (auto function : module.getOps<func::FuncOp>())
     if (!function.isExternal())
-      LifetimeAssigner(function.getBody()).run(function.getBody(), {});
+      LifetimeAssigner(module.getContext()).run(function.getBody(), {});
 }
 
 } // namespace irfarm::compiler

@@ -67,7 +67,7 @@ public:
       if (op.isExternal())
         continue;
       if (op.isPublic() &&
-          countTokens(op.getArgumentTypes()) + countTokens(op.getResultTypes()) != Slots())
+          (countTokens(op.getArgumentTypes()) + countTokens(op.getResultTypes())).any())
         return emitError(op.getLoc(), "a public function cannot take or return a token");
       functions[op.getSymNameAttr()] = bodies.size();
       bodies.push_back(op);
@@ -251,7 +251,7 @@ private:
     level.captured = {};
     for (Region& region : op->getRegions())
       nest.regions.push_back(read(region));
-    if (level.captured != Slots())
+    if (level.captured.any())
       for (Run region : nest.regions)
         capture(region, level.captured);
     nest.in = countTokens(op->getOperandTypes()) + level.captured;

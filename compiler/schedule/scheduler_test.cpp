@@ -24,7 +24,7 @@ TEST(Quality, IsNearTheOptimumAndNeverWorseThanTheInput) {
 TEST(Repair, FindsAnOrderExactlyWhenThereIsOne) {
   unsigned impossible = 0;
   for (unsigned seed = 0; seed < 2000; ++seed) {
-    Problem problem = randomProblem(seed, 10, true);
+    Problem problem = randomProblem(seed, 12, true);
     std::int64_t allowance = tuning::repairAllowance;
     Order order;
     bool isFound = searchValidOrder(problem, allowance, order);
@@ -46,6 +46,8 @@ TEST(ListScheduler, NeverDeadlocksOnAValidInput) {
       continue;
     for (bool isForward : {false, true}) {
       ASSERT_TRUE(lists.run({problem, isForward}, {input, true, 0}, order)) << seed;
+      ASSERT_TRUE(replay(problem, order)) << seed;
+      ASSERT_TRUE(lists.run({problem, isForward}, {input, true, 0, 3}, order)) << seed;
       ASSERT_TRUE(replay(problem, order)) << seed;
     }
   }

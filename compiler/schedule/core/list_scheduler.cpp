@@ -14,6 +14,7 @@ public:
     prepare();
     order.clear();
     while (order.size() < problem.size()) {
+      advance();
       NodeId node = pick();
       if (node == none)
         return false;
@@ -57,9 +58,6 @@ private:
       if (!view.isForward && node.demand != none)
         room = room + view.change(problem.demands[node.demand]);
     }
-    for (NodeId node = 0; node < problem.size(); ++node)
-      if (states[node].missing == 0)
-        release(node);
     if (request.memoryLimit == 0)
       return;
     readers.assign(problem.buffers.size(), 0);
@@ -107,13 +105,28 @@ private:
     return heap.empty() ? nullptr : &heap.front();
   }
 
+  /// The end of a pair ignores the horizon, so that a slot can always be freed.
+  bool closesPair(NodeId id) const {
+    NodeId partner = problem.nodes[id].partner;
+    return partner != none && view.opensPair(partner) && problem.nodes[partner].partner == id;
+  }
+
+  void advance() {
+    while (isPlaced(inputAt(cursor)))
+      ++cursor;
+    for (; admitted < problem.size() && admitted < std::uint64_t{cursor} + request.horizon;
+         ++admitted)
+      if (NodeId node = inputAt(admitted); states[node].missing == 0 && !closesPair(node))
+        release(node);
+  }
+
   /// Queues a node that misses nothing but, perhaps, time.
   void release(NodeId id) {
     const State& state = states[id];
     if (state.readyAt > clock)
       return push(waiting, {-state.readyAt, state.rank, id});
     const Node& node = problem.nodes[id];
-    Entry entry{state.path, state.rank, id};
+    Entry entry{state.path, state.rank, id, state.rank / tuning::band};
     Kind kind = Kind::Instant;
     if (view.opensPair(id)) {
       kind = Kind::Opener;
@@ -123,6 +136,7 @@ private:
       kind = Kind::Risky;
       bool follows = request.isInputValid || node.partner == none;
       entry.priority = -Cycles{states[follows ? id : node.partner].rank};
+      entry.band = 0;
     } else if (isHolder(node)) {
       kind = Kind::Holder;
     } else if (node.cost > tuning::issueCost) {
@@ -183,8 +197,8 @@ private:
       return best;
     auto misfit = [&](NodeId node) { return std::abs(problem.nodes[node].cost - gap); };
     for (const Entry& entry : windowOf(heap))
-      if (!isPlaced(entry.node) && entry.priority == heap.front().priority &&
-          misfit(entry.node) < misfit(best))
+      if (!isPlaced(entry.node) && entry.band == heap.front().band &&
+          entry.priority == heap.front().priority && misfit(entry.node) < misfit(best))
         best = entry.node;
     return best;
   }
@@ -207,8 +221,6 @@ private:
 
   /// Prefers a node that frees memory, then the input order's next, then the least growth.
   NodeId pickForMemory(NodeId best) {
-    while (isPlaced(inputAt(cursor)))
-      ++cursor;
     NodeId next = inputAt(cursor);
     auto score = [&](NodeId node) {
       if (isHuge(node))
@@ -253,7 +265,7 @@ private:
     for (NodeId later : view.after(id)) {
       State& state = states[later];
       state.readyAt = std::max(state.readyAt, plus(clock, times(view.latency(id, later), sharers)));
-      if (--state.missing == 0)
+      if (--state.missing == 0 && (state.rank < admitted || closesPair(later)))
         release(later);
     }
   }
@@ -268,7 +280,8 @@ private:
   Cycles clock = 0;
   Slots room;
   Bytes live = 0;
-  std::uint32_t cursor = 0; ///< Every lower rank is placed.
+  std::uint32_t cursor = 0;   ///< Every lower rank is placed.
+  std::uint32_t admitted = 0; ///< Every lower rank is within the horizon.
 };
 
 bool ListScheduler::run(const View& view, const Request& request, Order& order) {

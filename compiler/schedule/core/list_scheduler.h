@@ -13,6 +13,8 @@ public:
     const Order& input; ///< Breaks ties, and is followed when memory is short.
     bool isInputValid;  ///< Whether `input` meets the overlap limits.
     Bytes memoryLimit;  ///< 0 is none.
+    /// How far past the first node left of `input` the pass may reach.
+    std::uint32_t horizon = none;
   };
 
   /// Returns false at a dead end, which a valid input order rules out.
@@ -32,8 +34,11 @@ private:
     Cycles priority;
     std::uint32_t rank; ///< The position in the input order, from the pass's end of it.
     NodeId node;
+    std::uint32_t band = 0; ///< A stretch of the input order. An earlier one always wins.
 
     bool operator<(const Entry& other) const {
+      if (band != other.band)
+        return band > other.band;
       return priority != other.priority ? priority < other.priority : rank > other.rank;
     }
   };

@@ -44,7 +44,7 @@ bool View::opensPair(NodeId node) const {
 
 bool View::isRisky(NodeId node) const {
   std::uint32_t demand = problem.nodes[node].demand;
-  return demand != none && !opensPair(node) && !change(problem.demands[demand]).within({});
+  return demand != none && !opensPair(node) && change(problem.demands[demand]).any();
 }
 
 } // namespace irfarm::compiler::schedule

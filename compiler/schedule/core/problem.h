@@ -49,6 +49,9 @@ struct Slots : std::array<std::int32_t, resourceCount> {
   Slots max(const Slots& other) const { return zip(other, std::ranges::max); }
   Slots min(const Slots& other) const { return zip(other, std::ranges::min); }
 
+  /// Whether any is above zero.
+  bool any() const { return !within({}); }
+
   bool within(const Slots& limits) const {
     bool all = true;
     for (unsigned resource = 0; resource < resourceCount; ++resource)

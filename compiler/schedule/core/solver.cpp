@@ -112,9 +112,25 @@ bool Solver::improve(const Problem& problem, const MemoryLimits& limits, Solutio
       offer(problem, solution, true);
   }
   Cycles slack = bound / tuning::closeEnough;
-  for (bool isForward : {false, true})
-    if (!isWithin(isForward ? slack : 0) &&
-        lists.run({problem, isForward}, {input, true, limits.working}, candidate))
+  Bytes inputBytes = solution.peakBytes;
+  Cycles inputMakespan = solution.makespan;
+  if (!isWithin(0) && lists.run({problem, false}, {input, true, limits.working}, candidate))
+    offer(problem, solution, true);
+  bool isWasteful = solution.peakBytes / tuning::wastefulMemory > inputBytes;
+  if ((isWasteful || !isWithin(slack)) &&
+      lists.run({problem, true}, {input, true, limits.working}, candidate) &&
+      !offer(problem, solution, true) && isWasteful) {
+    // Much memory is worth a little time.
+    Cycles makespan = simulator.makespan(problem, candidate);
+    Bytes peak = simulator.peakBytes(problem, candidate);
+    if (makespan <= std::min(solution.makespan + slack, inputMakespan) &&
+        peak < solution.peakBytes / tuning::wastefulMemory)
+      solution = {candidate, fastest = makespan, peak};
+  }
+  // A pass that reaches far ahead fills the memory with what it cannot finish, and then crawls.
+  for (std::uint32_t horizon : tuning::horizons)
+    if (limits.working > 0 && horizon < problem.size() && !isWithin(slack) &&
+        lists.run({problem, true}, {input, true, limits.working, horizon}, candidate))
       offer(problem, solution, true);
   if (problem.size() <= tuning::largestSearched)
     while (!isWithin(slack) && moveOneNode(problem, solution)) {

@@ -20,6 +20,13 @@ inline constexpr std::int64_t nominalTrips = 8;
 /// Larger tensors count as this, so that sums do not overflow.
 inline constexpr Bytes largestTensor = Bytes{1} << 38;
 
+/// Priorities rank nodes within stretches of the input order this long. Across a whole wide block
+/// they would run it breadth first, with all its tensors alive at once.
+inline constexpr unsigned band = 256;
+
+/// Under a memory limit, further passes reach only this far ahead in the input order.
+inline constexpr std::array<std::uint32_t, 3> horizons{8, 32, 128};
+
 /// How many of a queue's first entries a step may compare.
 inline constexpr unsigned window = 7;
 inline constexpr unsigned mostReadsCompared = 64;
@@ -28,6 +35,8 @@ inline constexpr unsigned queuesKept = 8;
 
 /// A schedule within this part of the lower bound is not worth improving.
 inline constexpr Cycles closeEnough = 512;
+/// Unless it takes this many times the memory of another.
+inline constexpr Bytes wastefulMemory = 4;
 
 /// Local search is cubic, so it takes only small blocks. One module shares a fixed allowance of
 /// simulated nodes, and each node adds to it.
