@@ -109,7 +109,8 @@ class Builder:
         body, run, last = self.block([*values, carried], depth)
         if self.random.random() < 0.5:
             lines.append(
-                f"{result} = scf.for {counter} = %c0 to %c2 step %c1 iter_args({carried} = {source})"
+                f"{result} = scf.for {counter} = %c0 to %c2 step %c1"
+                f" iter_args({carried} = {source})"
                 f" -> {self.type} {{\n{body}\nscf.yield {last} : {self.type}\n}}"
             )
         else:

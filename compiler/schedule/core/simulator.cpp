@@ -1,5 +1,6 @@
 #include "compiler/schedule/core/simulator.h"
 
+#include <ranges>
 #include <utility>
 
 namespace irfarm::compiler::schedule {
@@ -72,10 +73,10 @@ Bytes Simulator::peakBytes(const Problem& problem, const Order& order) {
   isLive.assign(problem.buffers.size(), 0);
   Bytes live = 0;
   Bytes peak = 0;
-  for (auto id = order.rbegin(); id != order.rend(); ++id) {
-    const Node& node = problem.nodes[*id];
+  for (NodeId id : std::views::reverse(order)) {
+    const Node& node = problem.nodes[id];
     live -= node.results;
-    for (std::uint32_t buffer : problem.reads[*id])
+    for (std::uint32_t buffer : problem.reads[id])
       if (!std::exchange(isLive[buffer], 1))
         live += problem.buffers[buffer];
     peak = std::max(peak, plus(live, node.scratch));
