@@ -22,6 +22,8 @@ if(IRFARM_BUILD_TESTS)
     add_test(NAME cli.${name}
       COMMAND $<IF:$<BOOL:${IRFARM_PYTEST_PYTHON}>,${IRFARM_PYTEST_PYTHON},python3> -B -m pytest -q
               -p no:cacheprovider "${file}")
-    set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT "IRFARM_BIN_DIR=${IRFARM_BIN_DIR}")
+    # Open MPI leaks from plug-ins that it has unloaded, which no suppression can name.
+    set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT
+      "IRFARM_BIN_DIR=${IRFARM_BIN_DIR};IRFARM_SANITIZE=${IRFARM_SANITIZE};LSAN_OPTIONS=detect_leaks=0")
   endforeach()
 endif()

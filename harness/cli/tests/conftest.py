@@ -24,6 +24,10 @@ MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe"]
 # So wide that noise in a real clock is never a change.
 MEASURE = {"min_samples": 2, "max_samples": 2, "threshold": "900%", "pairing": "interleaved"}
 
+unsanitized = pytest.mark.skipif(
+    bool(os.environ.get("IRFARM_SANITIZE")), reason="subjects inherit a sanitized launcher's memory"
+)
+
 
 def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")

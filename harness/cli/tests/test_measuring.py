@@ -5,7 +5,7 @@ import os
 import sys
 
 import pytest
-from conftest import costs, needs, row, shell, workload
+from conftest import costs, needs, row, shell, unsanitized, workload
 
 
 @needs("mlir-opt-22")
@@ -122,6 +122,7 @@ def test_the_cpu_time_of_orphans_is_counted(farm):
     assert min(each["cpu"] for each in farm.table("samples")) > 0.29
 
 
+@unsanitized
 def test_a_small_subject_inherits_no_peak_memory(farm):
     large = workload("dd if=/dev/zero of=/dev/null count=1 bs=64M", "large")
     farm.suite(large, workload(name="small", command=["true"]))

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import costs, counting, report, row, workload
+from conftest import costs, counting, report, row, unsanitized, workload
 
 
 def timed(seconds, **keys):
@@ -163,6 +163,7 @@ def test_an_added_sleep_is_caught(farm):
     assert (wall["verdict"], wall["pairing"]) == ("regressed", "interleaved")
 
 
+@unsanitized
 def test_memory_is_judged(farm):
     script = "dd if=/dev/zero of=/dev/null count=1 bs=$COST"
     farm.suite(workload(script), subjects=costs(a="1k", b="64M"), min_samples=8, max_samples=8)
