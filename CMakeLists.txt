@@ -14,6 +14,7 @@ add_subdirectory(harness)
 if(NOT IRFARM_HARNESS_ONLY)
   add_subdirectory(runtime)
   add_subdirectory(compiler)
+  add_subdirectory(benchmarks)
 endif()
 
 install(DIRECTORY configs docs DESTINATION "${CMAKE_INSTALL_DATADIR}/irfarm")

@@ -26,6 +26,7 @@ JOBS = len(os.sched_getaffinity(0))
 TIDY = ["clang-tidy-22", "--quiet", "--extra-arg=-Wno-ignored-gch"]
 # The figures command compiles this itself, so the build does not know it.
 STANDALONE = ROOT / "benchmarks" / "subject.cpp"
+BUNDLED = ("benchmarks", "compiler", "runtime")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def read_units() -> list[Unit]:
 
 def expected_in_build(source: Path) -> bool:
     harness_only = "IRFARM_HARNESS_ONLY:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
-    bundled = any(source.is_relative_to(ROOT / folder) for folder in ("compiler", "runtime"))
+    bundled = any(source.is_relative_to(ROOT / folder) for folder in BUNDLED)
     return source != STANDALONE and not (harness_only and bundled)
 
 

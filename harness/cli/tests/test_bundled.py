@@ -30,6 +30,36 @@ def test_compiling_and_executing_are_sampled_separately(farm):
     assert {"total", "parse", "codegen", "run-total", "load", "execute"} <= phases
 
 
+@pytest.mark.parametrize(
+    ("generator", "variants"),
+    [
+        ("inner-refs", [{"shape": shape} for shape in ("paths", "wide", "deep", "loops")]),
+        ("async-loops", [{"shape": "wide"}, {"shape": "deep"}, {}, {"depth": 3}]),
+        (
+            "abstractions",
+            [
+                {},
+                {"flow": "diamonds", "depth": 0, "markers": 0, "nesting": 3},
+                {"nesting": 4, "depth": 5, "fields": 3, "markers": 3},
+            ],
+        ),
+    ],
+)
+def test_current_and_legacy_algorithms_give_the_reference_answer(farm, generator, variants):
+    legacy = [f"--legacy={name}" for name in ("verifier", "deabstraction", "scheduler")]
+    once = {"generator": generator, "min_samples": 1, "max_samples": 1, "compile_args": ["-O0"]}
+    workloads = [
+        # A size of 1 leaves the second shard empty.
+        once | {"name": f"w{number}", "params": params, "sizes": [1, 41], "shards": 2}
+        for number, params in enumerate(variants)
+    ]
+    farm.suite(*workloads, subjects={"current": {}, "legacy": {"compile_args": legacy}})
+    farm.run()
+    runs = [each["status"] for each in farm.table("samples") if each["step"] == "run"]
+    assert len(runs) >= 8 * len(variants)
+    assert set(runs) == {"ok"}
+
+
 def test_stop_after_executes_nothing(farm):
     farm.suite(TENSORS | {"stop_after": "verify"})
     farm.run()
