@@ -19,15 +19,17 @@ def exponent(rows: list[Any], key: str) -> float:
 def growth(rig: Rig, runs: int) -> Iterator[Result]:
     """Each phase from 10^4 to 10^6 ops, on each shape of phases_benchmark."""
     program = rig.irfarm.parent.parent / "benchmarks" / "phases_benchmark"
+    # The machine's speed drifts, so the sizes take turns.
+    options = ["format=json", "filter=-legacy", f"repetitions={runs}", "enable_random_interleaving"]
+    report = json.loads(call([program, *(f"--benchmark_{option}" for option in options)]))
     ladders = defaultdict(list)
-    for _ in range(runs):
-        report = call([program, "--benchmark_format=json", "--benchmark_filter=-legacy"])
-        for row in json.loads(report)["benchmarks"]:
-            if row["run_type"] == "iteration":
-                ladders["/".join(row["name"].split("/")[:2])].append(row)
-    for name, rows in ladders.items():
+    for row in report["benchmarks"]:
+        if row["run_type"] == "iteration":
+            ladders["/".join(row["name"].split("/")[:2])].append(row)
+    for name, rows in sorted(ladders.items()):
         time, memory = exponent(rows, "real_time"), exponent(rows, "net_bytes")
-        of_parse = rows[-1]["of_parse"]
+        most = max(row["ops"] for row in rows)
+        of_parse = statistics.median(row["of_parse"] for row in rows if row["ops"] == most)
         yield Result(
             name,
             f"time n^{time:.2f}, memory n^{memory:.2f}, {of_parse:.2f}× parsing at 10^6 ops",

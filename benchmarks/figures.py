@@ -26,7 +26,7 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "ranks": (capacity.ranks, 1),
     "generation": (capacity.generation, 3),
     "large": (capacity.large, 1),
-    "growth": (compiler.growth, 1),
+    "growth": (compiler.growth, 3),
     "mem2reg": (compiler.mem2reg, 3),
 }
 

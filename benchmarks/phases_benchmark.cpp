@@ -23,7 +23,7 @@ struct Subject {
   std::string family;
   generate::Params params;
   std::vector<std::string> flags;
-  std::int64_t mostOps = 1'000'000;
+  bool isQuadratic = false;
 };
 
 /// Returns the ops written, of which the families print one on a line.
@@ -66,9 +66,10 @@ void measure(benchmark::State& state, const Subject& subject) {
   const TempFolder folder;
   const fs::path input = folder.path() / "input.mlir";
   constexpr std::int64_t probe = 200;
-  const std::int64_t size = state.range(0) * probe / writeInput(subject, probe, input);
-  writeInput(subject, 1, input);
+  const std::int64_t probeOps = writeInput(subject, 1 + probe, input);
+  const std::int64_t leastOps = writeInput(subject, 1, input);
   const double startupBytes = compile(subject, input).peakBytes;
+  const std::int64_t size = 1 + (state.range(0) - leastOps) * probe / (probeOps - leastOps);
   const std::int64_t ops = writeInput(subject, std::max<std::int64_t>(size, 1), input);
 
   double ofParse = 0;
@@ -88,7 +89,7 @@ const std::vector<Subject> subjects{
     {"verify", "wide", "inner-refs", {{"shape", "wide"}}, {"--threads=2"}},
     {"verify", "deep", "inner-refs", {{"shape", "deep"}}, {"--threads=2"}},
     {"verify", "loops", "inner-refs", {{"shape", "loops"}}, {"--threads=2"}},
-    {"verify", "legacy", "inner-refs", {}, {"--threads=2", "--legacy=verifier"}, 100'000},
+    {"verify", "legacy", "inner-refs", {}, {"--threads=2", "--legacy=verifier"}, true},
     {"deabstract", "wide", "abstractions", {{"flow", "diamonds"}}},
     {"deabstract", "deep", "abstractions", {{"nesting", "50"}, {"depth", "16"}, {"markers", "8"}}},
     {"deabstract", "loops", "abstractions", {{"flow", "loops"}}},
@@ -108,11 +109,12 @@ int main(int argc, char** argv) try {
     benchmark::RegisterBenchmark((subject.phase + "/" + subject.shape).c_str(), irfarm::measure,
                                  subject)
         ->RangeMultiplier(10)
-        ->Range(10'000, subject.mostOps)
-        ->Iterations(3)
+        ->Range(subject.isQuadratic ? 300 : 10'000, subject.isQuadratic ? 30'000 : 1'000'000)
+        ->MinTime(0.1)
         ->UseManualTime()
         ->Unit(benchmark::kMillisecond)
-        ->Complexity();
+        // The library would choose a curve by this process's CPU time, not the compiler's.
+        ->Complexity(subject.isQuadratic ? benchmark::oNSquared : benchmark::oN);
   benchmark::RunSpecifiedBenchmarks();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -20,6 +20,9 @@ struct EqualOps : llvm::DenseMapInfo<Operation*> {
     auto isMarker = [](Operation* op) { return op == getEmptyKey() || op == getTombstoneKey(); };
     if (left == right || isMarker(left) || isMarker(right))
       return left == right;
+    // Its value comes from the op around it.
+    if (isa<linalg::IndexOp>(left) && left->getParentOp() != right->getParentOp())
+      return false;
     return OperationEquivalence::isEquivalentTo(left, right, OperationEquivalence::IgnoreLocations);
   }
 };
