@@ -211,8 +211,8 @@ class Generated(ProgramTest):
         self.assertTrue(refuses(257, "tuple<T>"))
         self.assertFalse(refuses(19, "tuple<T, T>"))
         self.assertTrue(refuses(20, "tuple<T, T>"))
-        self.assertTrue(refuses(100_000, "!irf.slot<T>"))
-        self.assertTrue(refuses(80, "(T) -> T"))
-        self.assertTrue(refuses(80, "tensor<2x!irf.struct<a: T, b: T>>"))
+        self.assertTrue(refuses(4000, "!irf.slot<T>"))
+        self.assertTrue(refuses(21, "(T) -> T"))
+        self.assertTrue(refuses(19, "tensor<2x!irf.struct<a: T, b: T>>"))
         # MLIR's verifier would print the type, to say that the result differs.
-        self.assertTrue(refuses(80, "tuple<T, T>", result="!t80"))
+        self.assertTrue(refuses(21, "tuple<T, T>", result="!t21"))

@@ -135,13 +135,28 @@ class Tools(ProgramTest):
         for text, message in (
             (NEGATE.replace("negf", "nope"), "program.mlir:3:8: error: .*arith.nope"),
             (NEGATE.replace("%r, %k : tensor<?x3xf32>, i32", ""), "program.mlir:4:3: error: "),
-            ("module {\n" * 100000, "program.mlir:257:8: error: nesting .* limit of 256"),
             (EXP_OF_INTEGERS, "(?s)error: .*program.mlir.*linalg.elementwise"),
         ):
             source.write_text(text)
             self.check_refused(
                 tool("irfarm-compile", source, "-o", self.program.module), message, 1
             )
+
+    def test_both_tools_refuse_deep_nesting_before_parsing(self):
+        def chain(name, first, link, levels):
+            links = (f"{name}{n + 1} = {link.replace('X', f'{name}{n}')}" for n in range(levels))
+            return "\n".join([f"{name}0 = {first}", *links, ""])
+
+        mistyped = "func.func @f(%a: !t100) -> i32 { return %a : i32 }"
+        for text, message in (
+            ("module {\n" * 100000, ":257:8: error: nesting .* limit of 256"),
+            (chain("#l", "loc(unknown)", 'loc("n"(X))', 5000), "error: an alias .* 4096 levels"),
+            (chain("!t", "i32", "tuple<X, X>", 100) + mistyped, "error: an alias .* bytes"),
+        ):
+            self.program.source.write_text(text)
+            for name in ("irfarm-compile", "irfarm-opt"):
+                process = tool(name, self.program.source, "-o", self.program.module)
+                self.check_refused(process, message, 1)
 
     def test_runtime_refuses_bad_arguments(self):
         start = self.program.start

@@ -2,7 +2,7 @@
 
 #include "compiler/codegen/codegen.h"
 #include "compiler/link/link.h"
-#include "compiler/pipeline/parse.h"
+#include "compiler/pipeline/nesting.h"
 #include "compiler/pipeline/passes.h"
 
 #include <llvm/Support/BuryPointer.h>
@@ -10,6 +10,7 @@
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/ThreadPool.h>
+#include <mlir/Parser/Parser.h>
 
 namespace irfarm::compiler {
 namespace {
@@ -86,7 +87,9 @@ public:
 private:
   LogicalResult runPhase(StringRef name) {
     if (name == "parse") {
-      source = parse(sources, context);
+      if (checkNesting(sources))
+        source =
+            parseSourceFile<ModuleOp>(sources, ParserConfig(&context, /*verifyAfterParse=*/false));
       return success(static_cast<bool>(source));
     }
     for (const IrPhase& phase : irPhases())
