@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import capacity
-import compiler
+import phases
 import verdicts
 from rig import Result, Rig, RigError
 
@@ -26,8 +26,8 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "ranks": (capacity.ranks, 1),
     "generation": (capacity.generation, 3),
     "large": (capacity.large, 1),
-    "growth": (compiler.growth, 3),
-    "mem2reg": (compiler.mem2reg, 3),
+    "growth": (phases.growth, 3),
+    "mem2reg": (phases.mem2reg, 3),
 }
 
 

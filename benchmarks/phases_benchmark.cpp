@@ -44,8 +44,12 @@ struct Cost {
 
 Cost compile(const Subject& subject, const fs::path& input) {
   const fs::path metrics = input.string() + ".json";
-  std::vector<std::string> words{
-      IRFARM_BIN_DIR "/irfarm-compile", input, "--metrics", metrics, "--stop-after", subject.phase};
+  std::vector<std::string> words{fs::path(IRFARM_BIN_DIR) / "irfarm-compile",
+                                 input,
+                                 "--metrics",
+                                 metrics,
+                                 "--stop-after",
+                                 subject.phase};
   words.insert(words.end(), subject.flags.begin(), subject.flags.end());
   std::vector<char*> argv(words.size() + 1);
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });

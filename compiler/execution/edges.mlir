@@ -107,3 +107,11 @@ func.func @divide(%a: i32, %b: i32) -> i32 {
   %r = arith.divsi %a, %b : i32
   return %r : i32
 }
+
+func.func @gather(%x: tensor<?xf32>) -> tensor<4xf32> {
+  %t = irf.start %x dimension 0 : tensor<?xf32> -> !irf.token<all_gather, tensor<4xf32>>
+  irf.watch "pair.first", %x : tensor<?xf32>
+  %r = irf.done %t : !irf.token<all_gather, tensor<4xf32>>
+  irf.watch "pair.second", %r : tensor<4xf32>
+  return %r : tensor<4xf32>
+}

@@ -1,6 +1,7 @@
 """Workloads without a command, which use the bundled compiler and runtime."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 from conftest import BIN, row
@@ -58,6 +59,16 @@ def test_current_and_legacy_algorithms_give_the_reference_answer(farm, generator
     runs = [each["status"] for each in farm.table("samples") if each["step"] == "run"]
     assert len(runs) >= 8 * len(variants)
     assert set(runs) == {"ok"}
+
+
+def test_the_known_regressions_show_on_their_counters(farm):
+    suite = Path(__file__).parents[3] / "configs/known-regressions.toml"
+    farm.cli("run", suite, "--only", "a*", "--store", farm.store)
+    cases = farm.compare("current", "legacy", status=1)["cases"]
+    slots = row(cases, workload="abstractions", phase="deabstract.surviving_slots")
+    assert (slots["base"], slots["head"], slots["verdict"]) == (0, slots["size"], "regressed")
+    for counter in ("schedule.makespan", "schedule.exposed_latency"):
+        assert row(cases, workload="async-loops", phase=counter)["verdict"] == "regressed"
 
 
 def test_stop_after_executes_nothing(farm):
