@@ -94,7 +94,8 @@ class Scheduled(ProgramTest):
         self.order = re.findall(
             r'loc\("(\w+)"\)$', "\n".join(x for x in lines if "irf.share" not in x), re.M
         )
-        counters = json.loads(process.stderr)["counters"]
+        self.warnings, brace, report = process.stderr.partition("{")
+        counters = json.loads(brace + report)["counters"]
         self.counters = {c["name"].removeprefix("schedule."): c["value"] for c in counters}
         return self.counters["makespan"]
 
@@ -193,6 +194,8 @@ class Scenarios(Scheduled):
         self.assertEqual(self.counters["peak_bytes"], 104)
         self.schedule(text, "memory-limit=1 reruns=64")
         self.assertLess(self.counters["peak_bytes"], 120)
+        peak = self.counters["peak_bytes"]
+        self.assertIn(f"peak of {peak} bytes is over the memory limit of 1", self.warnings)
 
         # Now the callee fits alone, and only a lower limit makes room for what its caller holds.
         text += f"""func.func @main(%a: {V}, %held: {V}) -> ({V}, {V}) {{
@@ -200,7 +203,7 @@ class Scenarios(Scheduled):
   return %0, %held : {V}, {V}
 }}"""
         self.schedule(text, "memory-limit=125")
-        self.assertEqual(self.counters["peak_bytes"], 136)
+        self.assertEqual(self.counters["peak_bytes"], 134)
         self.schedule(text, "memory-limit=125 reruns=1")
         self.expect("slice Ts")
         self.assertEqual(self.counters["peak_bytes"], 120)
@@ -284,6 +287,60 @@ class ControlFlow(Scheduled):
             self.schedule(function(body, "T", "W"), "overlap-limit=permute=2")
             self.assertTrue(self.runs_in_order("P0d P1s") or self.runs_in_order("P1d P0s"))
 
+    def test_a_recursive_callee_leaves_the_slot_that_its_caller_needs(self):
+        again = f"scf.if %c {{\n{call('K', 'self', 'sum')}}}\n"
+        for pairs in (
+            transfer("P0") + transfer("P1"),
+            start("P0") + start("P1") + done("P0") + done("P1"),
+        ):
+            callee = function(pairs + add("sum", "P0", "P1") + again, "sum", name="self")
+            body = start("T") + f"cf.br ^middle\n^middle:\n{call('M', 'self')}cf.br ^end\n^end:\n"
+            self.schedule(callee + function(body + done("T"), "T", "M"), "overlap-limit=permute=2")
+            self.assertTrue(self.runs_in_order("P0d P1s") or self.runs_in_order("P1d P0s"))
+
+        body = transfer("P0") + transfer("P1") + add("sum", "P0", "P1") + again
+        text = function(body, "sum", name="self")
+        text += function(start("T") + call("M", "self") + done("T") + compute("C"), "T", "M", "C")
+        options = "overlap-limit=permute=2"
+        written = self.schedule(text, options + " scheduling=false", Ts=50)
+        self.assertLess(self.schedule(text, options, Ts=50), written)
+        self.expect("Ts M Td")
+
+    def test_a_conflict_costs_other_loops_nothing(self):
+        def pairs(name):
+            body = transfer(name + "0") + transfer(name + "1") + add("sum", name + "0", name + "1")
+            return loop(name, "a", body, "sum")
+
+        def overlaps(name):
+            return self.runs_in_order(f"{name}0s {name}1d") and self.runs_in_order(
+                f"{name}1s {name}0d"
+            )
+
+        body = start("T") + f"cf.br ^middle\n^middle:\n{pairs('P')}cf.br ^end\n^end:\n" + done("T")
+        text = function(body, "P", name="tight") + function(pairs("Q"), "Q", name="free")
+        text += function(call("K", "tight") + call("L", "free", "K") + pairs("R"), "L", "R")
+        self.schedule(text, "overlap-limit=permute=2")
+        self.assertEqual([overlaps(name) for name in "PQR"], [False, True, True])
+
+    def test_the_input_order_is_kept_if_only_it_fits_in_memory(self):
+        body = "%z = arith.constant 0 : index\n"
+        for name in ("P", "Q"):
+            body += transfer(name) + f"%{name}e = tensor.extract %{name}[%z] : {V}\n"
+        body += f"%e = arith.addi %Pe, %Qe : i8\n%next = tensor.insert %e into %Wx[%z] : {V}\n"
+        text = function(compute("C") + loop("W", "C", body, "next"), "W", "a")
+        self.schedule(text, "scheduling=false")
+        limit = self.counters["peak_bytes"]
+        self.schedule(text, "overlap-limit=permute=2")
+        self.assertGreater(self.counters["peak_bytes"], limit)
+        self.schedule(text, f"overlap-limit=permute=2 memory-limit={limit}")
+        self.assertEqual(self.counters["peak_bytes"], limit)
+        self.assertNotIn("memory limit", self.warnings)
+
+    def test_unreachable_blocks_count_for_nothing(self):
+        dead = "^dead:\n%twice = irf.done %Ts : !permute\ncf.cond_br %c, ^end, ^dead\n"
+        self.schedule(function(start("T") + f"cf.br ^end\n{dead}^end:\n" + done("T"), "T"))
+        self.assertEqual(self.output.count("irf.done"), 1)
+
     def test_starts_pass_checks_and_compute_does_not(self):
         body = compute("C0") + 'cf.assert %c, "c" loc("check")\n' + compute("C1") + transfer("T")
         self.schedule(function(body + transfer("U", "C1"), "C0", "T", "U"))
@@ -362,6 +419,20 @@ func.func @main(%a: tensor<?xf32>, %b: tensor<?xf32>) -> (tensor<?xf32>, tensor<
         self.assertEqual(process.returncode, status, process.stderr)
         self.assertIn(message, process.stderr)
 
+    def test_a_profile_that_matches_nothing_is_reported(self):
+        (self.folder / "in.mlir").write_text(self.TEXT)
+        for profile, warns in (
+            ({"latencies": {"typo": 1}, "costs": {"kernel_99": 1}}, True),
+            ({"latencies": {"typo": 1}, "costs": {"kernel_0": 1}}, False),
+            ({"latencies": {"in.mlir:2:8": 1}}, False),
+            ({}, False),
+        ):
+            (self.folder / "times.json").write_text(json.dumps(profile))
+            flags = ("--stop-after", "schedule", "--profile", self.folder / "times.json")
+            process = tool("irfarm-compile", self.folder / "in.mlir", *flags)
+            self.assertEqual(process.returncode, 0, process.stderr)
+            self.assertEqual("warning: no name in the profile" in process.stderr, warns, profile)
+
     def test_bad_profiles(self):
         for text, message in (
             ("{", "bad.json: [1:1"),
@@ -382,4 +453,12 @@ func.func @main(%a: tensor<?xf32>, %b: tensor<?xf32>) -> (tensor<?xf32>, tensor<
         self.refused(2, "is '0', and must be from 1 to", "--overlap-limit", "copy=0")
         self.refused(2, "unknown resource 'all'", "--shared-bandwidth", "all")
         self.refused(2, "--memory-limit", "--memory-limit", "0")
-        self.refused(2, "--reruns", "--reruns", "65")
+        self.refused(2, "--reruns", "--reruns", "65", "--memory-limit", "1")
+        self.refused(2, "--reruns requires --memory-limit", "--reruns", "1")
+        for option, message in (
+            ("reruns=1", "reruns requires memory-limit"),
+            (f"memory-limit={2**64 - 1}", f"is {2**64 - 1}, and the most is {2**60}"),
+        ):
+            process = tool("irfarm-opt", self.folder / "in.mlir", f"--schedule={option}")
+            self.assertEqual(process.returncode, 1, process.stderr)
+            self.assertIn(message, process.stderr)

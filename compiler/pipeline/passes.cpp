@@ -8,6 +8,8 @@ namespace {
 
 using namespace mlir;
 
+constexpr std::uint64_t maxMemoryLimit = std::uint64_t{1} << 60;
+
 /// The options that only `--schedule` has.
 struct ScheduleFlags {
   explicit ScheduleFlags(Pass& pass) : pass(pass) {}
@@ -22,6 +24,11 @@ struct ScheduleFlags {
     if (reruns > maxReruns)
       return "reruns is " + std::to_string(reruns) + ", and the most is " +
              std::to_string(maxReruns);
+    if (memoryLimit > maxMemoryLimit)
+      return "memory-limit is " + std::to_string(memoryLimit) + ", and the most is " +
+             std::to_string(maxMemoryLimit);
+    if (reruns > 0 && memoryLimit == 0)
+      return "reruns requires memory-limit";
     for (const std::string& text : overlapLimits)
       if (std::string problem = options.schedule.addOverlapLimit(text); !problem.empty())
         return problem;

@@ -59,6 +59,7 @@ void ProblemBuilder::build(const Program::Block& block, bool spares, Problem& pr
   lastReader.assign(values.size(), none);
   newestRead.assign(values.size(), none);
   readers.clear();
+  recursions.clear();
   problem.clear();
   problem.entry = block.entry;
   problem.nodes.resize(items.size());
@@ -87,13 +88,11 @@ void ProblemBuilder::build(const Program::Block& block, bool spares, Problem& pr
       effect = inside.effect;
       node.cost = inside.cycles;
       node.scratch = plus(node.scratch, inside.scratch);
-      Slots peak = inside.peak;
-      for (unsigned resource = 0; resource < resourceCount; ++resource)
-        if (inside.exclusive[resource] > 0)
-          peak[resource] = std::max(peak[resource], problem.limits[resource]);
-      if (peak.any()) {
+      if (inside.exclusive.any())
+        recursions.emplace_back(problem.demands.size(), &inside);
+      if (inside.exclusive.any() || inside.peak.any()) {
         node.demand = problem.demands.size();
-        problem.demands.push_back({nest.in, nest.out, peak});
+        problem.demands.push_back({nest.in, nest.out, inside.peak});
       }
     }
     node.isAnchor = effect >= Effect::Ordered || item.role != Role::Work || item.nest != none;
@@ -121,6 +120,15 @@ void ProblemBuilder::build(const Program::Block& block, bool spares, Problem& pr
     problem.reads.close();
   }
   problem.successors.invert(problem.predecessors);
+  setLimits(problem.limits, problem);
+}
+
+void ProblemBuilder::setLimits(const Slots& limits, Problem& problem) const {
+  problem.limits = limits;
+  for (auto [demand, inside] : recursions)
+    for (unsigned resource = 0; resource < resourceCount; ++resource)
+      if (inside->exclusive[resource] > 0)
+        problem.demands[demand].peak[resource] = std::max(inside->peak[resource], limits[resource]);
 }
 
 } // namespace irfarm::compiler::schedule

@@ -29,6 +29,9 @@ public:
   /// readers of its tensor.
   void build(const Program::Block& block, bool sparesCopies, Problem& problem);
 
+  /// Changes the limits of the problem built last. A recursive call takes all that they allow.
+  void setLimits(const Slots& limits, Problem& problem) const;
+
 private:
   struct Reader {
     NodeId node;
@@ -48,6 +51,7 @@ private:
   std::vector<NodeId> lastReader;        ///< Of each value.
   std::vector<std::uint32_t> newestRead; ///< Of each value, in `readers`, since its last update.
   std::vector<Reader> readers;
+  std::vector<std::pair<std::uint32_t, const Summary*>> recursions; ///< Each with its demand.
 };
 
 } // namespace irfarm::compiler::schedule

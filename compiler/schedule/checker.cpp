@@ -2,7 +2,7 @@
 
 #include "compiler/dialect/async.h"
 
-#include <deque>
+#include <set>
 
 namespace irfarm::compiler {
 namespace {
@@ -13,9 +13,24 @@ using namespace mlir;
 class Calls {
 public:
   explicit Calls(ModuleOp module) : symbols(module) {
-    for (auto function : module.getOps<func::FuncOp>()) {
-      functions.push_back(function);
-      function.walk([&](func::CallOp call) { callers[calleeOf(call)].insert(function); });
+    DenseSet<Operation*> seen;
+    // Each function comes up twice: to push its callees, and after them to take its number.
+    SmallVector<std::pair<func::FuncOp, bool>> stack;
+    for (auto function : module.getOps<func::FuncOp>())
+      stack.emplace_back(function, false);
+    std::ranges::reverse(stack);
+    while (!stack.empty()) {
+      auto [function, isFinished] = stack.pop_back_val();
+      if (isFinished) {
+        numbers[function] = functions.size();
+        functions.push_back(function);
+      } else if (seen.insert(function).second) {
+        stack.emplace_back(function, true);
+        function.walk([&](func::CallOp call) {
+          if (callers[calleeOf(call)].insert(function))
+            stack.emplace_back(calleeOf(call), false);
+        });
+      }
     }
   }
 
@@ -24,21 +39,22 @@ public:
   }
 
   /// Visits every function, and again the callers of each for which `update` returns true.
+  /// Callees go first, so only recursion repeats a visit.
   void settle(function_ref<bool(func::FuncOp)> update) {
-    std::deque<func::FuncOp> pending(functions.begin(), functions.end());
-    DenseSet<Operation*> isPending(functions.begin(), functions.end());
-    for (; !pending.empty(); pending.pop_front()) {
-      isPending.erase(pending.front());
-      if (update(pending.front()))
-        for (func::FuncOp caller : callers[pending.front()])
-          if (isPending.insert(caller).second)
-            pending.push_back(caller);
+    auto all = llvm::seq(functions.size());
+    std::set<std::size_t> pending(all.begin(), all.end());
+    while (!pending.empty()) {
+      func::FuncOp function = functions[pending.extract(pending.begin()).value()];
+      if (update(function))
+        for (func::FuncOp caller : callers[function])
+          pending.insert(numbers.at(caller));
     }
   }
 
 private:
   SymbolTable symbols;
   std::vector<func::FuncOp> functions;
+  DenseMap<Operation*, std::size_t> numbers;
   DenseMap<Operation*, SetVector<func::FuncOp>> callers;
 };
 

@@ -34,6 +34,7 @@ Cycles analyticCost(irf::KernelOp kernel) {
 CostModel::CostModel(ModuleOp module, Profile measured) : profile(std::move(measured)) {
   for (auto kernel : module.getOps<irf::KernelOp>()) {
     auto found = profile.costs.find(kernel.getSymName());
+    hasMatched |= found != profile.costs.end();
     kernels[kernel.getSymNameAttr()] =
         found == profile.costs.end() ? analyticCost(kernel) : found->second;
   }
@@ -48,8 +49,10 @@ Cycles CostModel::latencyOf(Value token) {
   if (start && !(profile.latencies.empty() && profile.costs.empty())) {
     std::string name = transferName(start.getLoc());
     for (const llvm::StringMap<Cycles>* table : {&profile.latencies, &profile.costs})
-      if (auto found = table->find(name); found != table->end())
+      if (auto found = table->find(name); found != table->end()) {
+        hasMatched = true;
         return found->second;
+      }
   }
   irf::Transfer kind = cast<irf::TokenType>(token.getType()).getTransfer();
   Bytes moved = bytesOf(token.getType());

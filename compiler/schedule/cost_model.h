@@ -18,8 +18,14 @@ public:
   /// Of a tensor or of a token's buffer, and 0 for any other type.
   Bytes bytesOf(mlir::Type type);
 
+  /// Whether the profile has names, and none has matched a kernel or a transfer so far.
+  bool ignoresProfile() const {
+    return !hasMatched && !(profile.costs.empty() && profile.latencies.empty());
+  }
+
 private:
   Profile profile;
+  bool hasMatched = false;
   llvm::DenseMap<mlir::StringAttr, Cycles> kernels;
   llvm::DenseMap<mlir::Type, Bytes> sizes;
 };

@@ -5,9 +5,42 @@ namespace {
 
 using namespace mlir;
 
-/// Exact liveness costs values times blocks. A tensor that lives across more edges than this for
-/// each use is kept until its definition runs again or its function returns.
+/// Exact liveness costs values times blocks. A tensor may live across this many edges for each use,
+/// and draws on the module's allowance beyond that. One that neither pays for is kept until its
+/// definition runs again or its function returns.
 constexpr std::int64_t edgesPerUse = 128;
+constexpr std::int64_t leastAllowance = 1 << 20;
+constexpr std::int64_t allowancePerBlock = 16;
+/// What a tensor that draws on the allowance pays for each block that it dies in.
+constexpr std::int64_t edgesPerRelease = 16;
+
+/// Each arm releases what it takes over, so arms and tensors may not both be more than this.
+constexpr std::size_t mostHandedOver = 16;
+
+/// A block right after the branch's own, which passes `operands` on to `target`.
+Block* addDetour(Operation* branch, Block* target, ValueRange operands) {
+  OpBuilder builder(branch->getContext());
+  Block* middle =
+      builder.createBlock(branch->getParentRegion(), std::next(branch->getBlock()->getIterator()));
+  cf::BranchOp::create(builder, branch->getLoc(), target, operands);
+  return middle;
+}
+
+/// Finding or erasing the operands of one case takes time for all the others.
+void splitSwitch(cf::SwitchOp branch) {
+  ArrayRef<std::int32_t> counts = branch.getCaseOperandSegments();
+  OperandRange rest = branch->getOperands();
+  SmallVector<Block*> cases(branch.getCaseDestinations());
+  for (std::size_t edge = cases.size(); edge-- > 0;) {
+    cases[edge] = addDetour(branch, cases[edge], rest.take_back(counts[edge]));
+    rest = rest.drop_back(counts[edge]);
+  }
+  Block* otherwise = addDetour(branch, branch.getDefaultDestination(), branch.getDefaultOperands());
+  OpBuilder builder(branch);
+  cf::SwitchOp::create(builder, branch.getLoc(), branch.getFlag(), otherwise, ValueRange(),
+                       branch.getCaseValuesAttr(), cases, SmallVector<ValueRange>(cases.size()));
+  branch.erase();
+}
 
 /// Gives each edge of a multi-way branch a block, where tensors can die on that edge alone.
 void splitEdges(Region& region) {
@@ -15,12 +48,14 @@ void splitEdges(Region& region) {
     auto branch = dyn_cast<BranchOpInterface>(block->getTerminator());
     if (!branch || isa<cf::BranchOp>(branch))
       continue;
+    if (auto choice = dyn_cast<cf::SwitchOp>(*branch)) {
+      splitSwitch(choice);
+      continue;
+    }
     for (unsigned edge = branch->getNumSuccessors(); edge-- > 0;) {
-      OpBuilder builder(region.getContext());
-      Block* middle = builder.createBlock(&region, std::next(block->getIterator()));
       SuccessorOperands operands = branch.getSuccessorOperands(edge);
-      cf::BranchOp::create(builder, branch.getLoc(), branch->getSuccessor(edge),
-                           operands.getForwardedOperands());
+      Block* middle =
+          addDetour(branch, branch->getSuccessor(edge), operands.getForwardedOperands());
       operands.erase(0, operands.size());
       branch->setSuccessor(middle, edge);
     }
@@ -65,8 +100,9 @@ private:
 /// A block must consume or release each tensor that dies in it, and only borrows all others.
 class LifetimeAssigner {
 public:
-  explicit LifetimeAssigner(MLIRContext* context)
-      : builder(context), releaseName(irf::ReleaseOp::getOperationName(), context) {}
+  LifetimeAssigner(MLIRContext* context, std::int64_t& allowance)
+      : allowance(allowance), builder(context),
+        releaseName(irf::ReleaseOp::getOperationName(), context) {}
 
   /// `handed` are tensors from outside that die in this region.
   void run(Region& region, ArrayRef<Value> handed) {
@@ -75,6 +111,7 @@ public:
     splitEdges(region);
     DenseMap<Block*, SmallVector<Value>> dying;
     SmallVector<Block*> blocks = irf::blocksInOrder(region);
+    allowance += allowancePerBlock * std::ssize(blocks);
     for (Block* block : blocks) {
       auto place = [&](Value value) {
         if (irf::ownsBuffer(value))
@@ -91,7 +128,7 @@ public:
 
 private:
   /// The blocks that `value` is defined in or enters alive, and does not leave alive.
-  static SmallVector<Block*> lastBlocks(Value value, Region& region) {
+  SmallVector<Block*> lastBlocks(Value value, Region& region) {
     Block* home = value.getParentBlock();
     SmallVector<Block*> pending;
     std::int64_t budget = 0;
@@ -108,14 +145,24 @@ private:
         continue;
       for (Block* predecessor : block->getPredecessors()) {
         budget -= liveOut.insert(predecessor) ? predecessor->getNumSuccessors() : 1;
-        if (budget < 0)
+        if (budget + allowance < 0) {
+          allowance = 0;
           return {};
+        }
         pending.push_back(predecessor);
       }
     }
     for (Block* block : liveOut)
       reached.insert_range(block->getSuccessors());
-    return llvm::filter_to_vector(reached, [&](Block* block) { return !liveOut.contains(block); });
+    SmallVector<Block*> last =
+        llvm::filter_to_vector(reached, [&](Block* block) { return !liveOut.contains(block); });
+    if (budget < 0) {
+      allowance += budget;
+      if (allowance < edgesPerRelease * std::ssize(last))
+        return {};
+      allowance -= edgesPerRelease * std::ssize(last);
+    }
+    return last;
   }
 
   /// Goes right after `op`, or first in `block` without one.
@@ -190,6 +237,7 @@ private:
 
     // Exactly one arm of a conditional runs, once, so it can take over what dies here.
     bool handsOver = isa<scf::IfOp, scf::IndexSwitchOp>(op) &&
+                     std::min<std::size_t>(op->getNumRegions(), ending.size()) <= mostHandedOver &&
                      llvm::none_of(op->getRegions(), [](Region& arm) { return arm.empty(); });
     SmallVector<Value> handed;
     if (handsOver)
@@ -202,6 +250,7 @@ private:
         release(tensor, *op->getBlock(), op);
   }
 
+  std::int64_t& allowance; ///< In edges.
   Captures captures;
   OpBuilder builder;
   OperationName releaseName;
@@ -211,9 +260,10 @@ private:
 } // namespace
 
 void assignLifetimes(ModuleOp module) {
+  std::int64_t allowance = leastAllowance;
   for (auto function : module.getOps<func::FuncOp>())
     if (!function.isExternal())
-      LifetimeAssigner(module.getContext()).run(function.getBody(), {});
+      LifetimeAssigner(module.getContext(), allowance).run(function.getBody(), {});
 }
 
 } // namespace irfarm::compiler

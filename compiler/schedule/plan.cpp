@@ -11,8 +11,8 @@ namespace {
 static_assert(resourceCount == resourceNames.size());
 
 /// How many slots an inner block or a callee may use. It is scheduled first, so it can take slots
-/// that the code around it turns out to need.
-enum class Appetite : std::uint8_t { All, AsInput, Least };
+/// that the code around it turns out to need. `Unmoved` keeps the input order, of any block.
+enum class Appetite : std::uint8_t { All, AsInput, Least, Unmoved };
 
 /// The first place where a block's input order exceeds a limit.
 struct Overflow {
@@ -27,7 +27,8 @@ struct Attempt {
   std::optional<Overflow> failure;
   bool gaveUpSpeed = false; ///< For memory, in some block.
   bool tookMoreSlots = false;
-  bool wasRepaired = false;
+  std::vector<std::uint32_t> crowded; ///< Nests at which their block's input order overflowed.
+  std::vector<std::uint32_t> stuck;   ///< All nests of the blocks that have no valid order.
 };
 
 /// Adds what is the same for parts that run in turn and for alternatives.
@@ -51,8 +52,9 @@ void append(Summary& whole, const Summary& part, std::int64_t repeats) {
 /// Schedules every block once, from the inside out.
 class Planner {
 public:
-  Planner(const Program& program, const Options& options, Appetite appetite, Bytes workingLimit)
-      : program(program), options(options), appetite(appetite), workingLimit(workingLimit),
+  Planner(const Program& program, const Options& options, llvm::ArrayRef<Appetite> appetites,
+          Bytes workingLimit)
+      : program(program), options(options), appetites(appetites), workingLimit(workingLimit),
         isLegacy(options.legacy.contains("scheduler")), nests(program.nests.size()),
         functions(program.functions.size()), builder(program, nests) {
     for (auto [resource, name] : llvm::enumerate(resourceNames)) {
@@ -146,48 +148,69 @@ private:
     problem.limits = limits;
     load(block, true);
     auto isAsync = [](const Node& node) { return node.demand != none; };
-    if (options.scheduling && !attempt.failure && llvm::any_of(problem.nodes, isAsync))
+    if (options.scheduling && llvm::any_of(problem.nodes, isAsync))
       reorder(block, isOutermost);
     llvm::copy(solution.order, attempt.plan.orders.begin() + block.items.first);
     return summarize(block);
   }
 
   void reorder(const Program::Block& block, bool isOutermost) {
-    Slots before = peakSlots(problem, solution.order);
-    if (!before.within(limits)) {
-      attempt.wasRepaired = true;
-      if (!solver.repair(problem, workingLimit, solution)) {
-        // A copy of a tensor is better than no schedule.
-        load(block, false);
-        if (!solver.repair(problem, workingLimit, solution)) {
-          attempt.failure = findOverflow(block);
-          return;
-        }
-      }
+    Appetite appetite = appetites[&block - program.blocks.data()];
+    Slots before = peakHeld(block);
+    if (!peakSlots(problem, solution.order).within(limits) &&
+        (appetite == Appetite::Unmoved || !repair(block))) {
+      if (!attempt.failure)
+        attempt.failure = findOverflow(block);
+      for (const Program::Item& item : block.items.of(program.items))
+        if (item.nest != none)
+          attempt.stuck.push_back(item.nest);
+      return;
     }
+    if (appetite == Appetite::Unmoved)
+      return;
     if (!isOutermost && appetite != Appetite::All)
-      lowerLimits();
+      lowerLimits(block, appetite);
     if (isLegacy && !(useLegacyLoopDemands(program, block, nests, problem) &&
                       solver.repair(problem, workingLimit, solution)))
       return;
     // An inner block's memory adds to its parent's, so a rerun must really lower it.
     auto accepted = isOutermost ? static_cast<Bytes>(options.schedule.memoryLimit) : workingLimit;
     attempt.gaveUpSpeed |= solver.improve(problem, {accepted, workingLimit}, solution);
-    attempt.tookMoreSlots |= !isOutermost && !peakSlots(problem, solution.order).within(before);
+    attempt.tookMoreSlots |= !isOutermost && !peakHeld(block).within(before);
   }
 
-  void lowerLimits() {
-    Slots least;
-    least.fill(1);
-    problem.limits = peakSlots(problem, solution.order).max(least);
-    if (appetite != Appetite::Least)
-      return;
-    for (std::int32_t& limit : problem.limits)
-      for (std::int32_t tooFew = 0; tooFew + 1 < limit;) {
-        std::int32_t enough = std::exchange(limit, (tooFew + limit) / 2);
-        if (!solver.repair(problem, workingLimit, solution))
-          tooFew = std::exchange(limit, enough);
-      }
+  bool repair(const Program::Block& block) {
+    forEachHeld(block, [&](const Program::Item& item, const Slots& held) {
+      if (item.nest != none && !held.within(limits))
+        attempt.crowded.push_back(item.nest);
+    });
+    if (solver.repair(problem, workingLimit, solution))
+      return true;
+    // A copy of a tensor is better than no schedule.
+    load(block, false);
+    return solver.repair(problem, workingLimit, solution);
+  }
+
+  void lowerLimits(const Program::Block& block, Appetite appetite) {
+    Slots lowered;
+    lowered.fill(1);
+    lowered = lowered.max(peakHeld(block));
+    if (appetite == Appetite::Least)
+      for (std::int32_t& limit : lowered)
+        for (std::int32_t tooFew = 0; tooFew + 1 < limit;) {
+          std::int32_t enough = std::exchange(limit, (tooFew + limit) / 2);
+          builder.setLimits(lowered, problem);
+          if (!solver.repair(problem, workingLimit, solution))
+            tooFew = std::exchange(limit, enough);
+        }
+    builder.setLimits(lowered, problem);
+  }
+
+  /// What is really in flight. The problem's own peak counts a recursive call as the whole limit.
+  Slots peakHeld(const Program::Block& block) const {
+    Slots peak;
+    forEachHeld(block, [&](const Program::Item&, const Slots& held) { peak = peak.max(held); });
+    return peak;
   }
 
   /// Calls `visit` with each item in the solution's order, and the slots held while it runs.
@@ -238,12 +261,14 @@ private:
       whole.dones[item.resource] += item.role == Role::Done ? 1 : 0;
       whole.effect = std::max(whole.effect, item.effect);
     });
+    // A block without a valid order must not make all those around it overflow too.
+    whole.peak = whole.peak.min(limits);
     return whole;
   }
 
   const Program& program;
   const Options& options;
-  Appetite appetite;
+  llvm::ArrayRef<Appetite> appetites; ///< Of each block.
   Bytes workingLimit;
   bool isLegacy;
   Slots limits;
@@ -268,37 +293,99 @@ void report(const Overflow& overflow, const Options& options) {
     error << overflow.inFlight << " transfers are in flight here";
 }
 
+/// Plans the module several times, and keeps the best plan.
+class Search {
+public:
+  Search(const Program& program, const Options& options)
+      : program(program), options(options), limit(static_cast<Bytes>(options.schedule.memoryLimit)),
+        working(limit) {}
+
+  mlir::FailureOr<Plan> run() {
+    for (unsigned run = 0;; ++run) {
+      shareSlots();
+      if (!best || run == options.schedule.reruns || (excess(*best) == 0 && !last.gaveUpSpeed))
+        break;
+      working = std::max<Bytes>(1, working / 10 * 9 + working % 10 * 9 / 10);
+    }
+    std::optional<Overflow> failure = last.failure;
+    // Inner blocks choose first, so their slots and memory can make the whole worse than its input.
+    if (options.scheduling && (!best || wasCrowded || excess(*best) > 0))
+      planAll(Appetite::Unmoved);
+    if (best)
+      return std::move(*best);
+    report(*failure, options);
+    return mlir::failure();
+  }
+
+private:
+  Bytes excess(const Plan& plan) const {
+    return limit == 0 ? 0 : std::max<Bytes>(0, plan.peakBytes - limit);
+  }
+
+  void plan() {
+    last = Planner(program, options, appetites, working).run();
+    wasCrowded |= last.tookMoreSlots && !last.crowded.empty();
+    if (!last.failure && (!best || std::pair(excess(last.plan), last.plan.makespan) <
+                                       std::pair(excess(*best), best->makespan)))
+      best = std::move(last.plan);
+  }
+
+  void planAll(Appetite appetite) {
+    appetites.assign(program.blocks.size(), appetite);
+    plan();
+  }
+
+  /// Takes slots from inner blocks where they are in the way, and from all only if that fails.
+  void shareSlots() {
+    planAll(Appetite::All);
+    // Room made in one block can let it crowd the next one out.
+    for (unsigned round = 0; round < 2; ++round)
+      if (last.tookMoreSlots && lower(last.crowded, Appetite::AsInput))
+        plan();
+    if (lower(last.stuck, Appetite::Least))
+      plan();
+    for (Appetite appetite : {Appetite::AsInput, Appetite::Least})
+      if (last.failure)
+        planAll(appetite);
+  }
+
+  /// Lowers every block and callee under the nests. Returns whether any was higher.
+  bool lower(std::vector<std::uint32_t> nests, Appetite appetite) {
+    bool hasChanged = false;
+    auto visit = [&](Run region) {
+      if (region.count == 0 || appetites[region.first] >= appetite)
+        return;
+      hasChanged = true;
+      std::fill_n(appetites.begin() + region.first, region.count, appetite);
+      for (const Program::Block& block : region.of(program.blocks))
+        for (const Program::Item& item : block.items.of(program.items))
+          if (item.nest != none)
+            nests.push_back(item.nest);
+    };
+    while (!nests.empty()) {
+      const Program::Nest& nest = program.nests[nests.back()];
+      nests.pop_back();
+      llvm::for_each(nest.regions, visit);
+      if (nest.callee != none)
+        visit(program.functions[nest.callee].blocks);
+    }
+    return hasChanged;
+  }
+
+  const Program& program;
+  const Options& options;
+  Bytes limit;
+  Bytes working;
+  std::vector<Appetite> appetites;
+  Attempt last;
+  std::optional<Plan> best;
+  bool wasCrowded = false;
+};
+
 } // namespace
 
 mlir::FailureOr<Plan> planProgram(const Program& program, const Options& options) {
-  auto limit = static_cast<Bytes>(options.schedule.memoryLimit);
-  auto excess = [&](const Plan& plan) {
-    return limit == 0 ? 0 : std::max<Bytes>(0, plan.peakBytes - limit);
-  };
-  std::optional<Plan> best;
-  Bytes working = limit;
-  for (unsigned run = 0;; ++run) {
-    Attempt attempt;
-    for (Appetite appetite : {Appetite::All, Appetite::AsInput, Appetite::Least}) {
-      attempt = Planner(program, options, appetite, working).run();
-      Plan& plan = attempt.plan;
-      if (attempt.failure)
-        continue;
-      if (!best ||
-          std::pair(excess(plan), plan.makespan) < std::pair(excess(*best), best->makespan))
-        best = std::move(plan);
-      // Only slots taken by an inner block can make a valid input order invalid.
-      if (appetite != Appetite::All || !attempt.tookMoreSlots || !attempt.wasRepaired)
-        break;
-    }
-    if (!best) {
-      report(*attempt.failure, options);
-      return mlir::failure();
-    }
-    if (run == options.schedule.reruns || (excess(*best) == 0 && !attempt.gaveUpSpeed))
-      return std::move(*best);
-    working = std::max<Bytes>(1, working / 10 * 9 + working % 10 * 9 / 10);
-  }
+  return Search(program, options).run();
 }
 
 } // namespace irfarm::compiler::schedule

@@ -10,19 +10,41 @@ namespace {
 using namespace mlir;
 using namespace schedule;
 
+/// So that no use or edge in them counts for a token or a tensor.
+void eraseUnreachableBlocks(Region* region) {
+  if (region->empty() || region->hasOneBlock())
+    return;
+  SmallVector<Block*> order = irf::blocksInOrder(*region);
+  if (order.size() == region->getBlocks().size())
+    return;
+  DenseSet<Block*> reachable(order.begin(), order.end());
+  for (Block& block : llvm::make_early_inc_range(*region))
+    if (!reachable.contains(&block)) {
+      block.dropAllDefinedValueUses();
+      block.erase();
+    }
+}
+
 LogicalResult reorder(ModuleOp module, const Options& options, Metrics& metrics) {
+  Location nowhere = UnknownLoc::get(module.getContext());
   const std::string& path = options.schedule.profile;
   llvm::Expected<Profile> profile = path.empty() ? Profile() : Profile::read(path);
   if (!profile)
-    return emitError(UnknownLoc::get(module.getContext()))
-           << "cannot use the profile " << path << ": " << llvm::toString(profile.takeError());
+    return emitError(nowhere) << "cannot use the profile " << path << ": "
+                              << llvm::toString(profile.takeError());
   CostModel costs(module, std::move(*profile));
   FailureOr<Program> program = readProgram(module, costs);
   if (failed(program))
     return failure();
+  if (costs.ignoresProfile())
+    emitWarning(nowhere) << "no name in the profile " << path << " matches a kernel or a transfer";
   FailureOr<Plan> plan = planProgram(*program, options);
   if (failed(plan))
     return failure();
+  std::uint64_t limit = options.schedule.memoryLimit;
+  if (options.scheduling && limit > 0 && std::cmp_greater(plan->peakBytes, limit))
+    emitWarning(nowhere) << "the estimated peak of " << plan->peakBytes
+                         << " bytes is over the memory limit of " << limit;
   applyOrders(*program, plan->orders);
   metrics.count("schedule.makespan", plan->makespan, "cycles");
   metrics.count("schedule.exposed_latency", plan->exposed, "cycles");
@@ -33,6 +55,8 @@ LogicalResult reorder(ModuleOp module, const Options& options, Metrics& metrics)
 } // namespace
 
 LogicalResult runSchedule(ModuleOp module, const Options& options, Metrics& metrics) {
+  for (auto function : module.getOps<func::FuncOp>())
+    function.walk(eraseUnreachableBlocks);
   std::optional<ScheduleChecker> checker;
   if (options.schedule.check)
     checker.emplace(module);

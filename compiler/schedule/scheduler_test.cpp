@@ -99,6 +99,14 @@ protected:
   static constexpr const char* source = R"(
     !v = tensor<4xi32>
     !t = !irf.token<permute, !v>
+    // The cycle is entered here, so @outer learns of the assert only on a second visit.
+    func.func private @inner(%a: !v, %c: i1) {
+      cf.assert %c, "c"
+      %t = irf.start %a : !v -> !t
+      %b = irf.done %t : !t
+      call @outer(%a, %c) : (!v, i1) -> ()
+      return
+    }
     func.func @main(%a: !v, %n: index, %c: i1) {
       irf.watch "a", %a : !v loc("watch")
       cf.assert %c, "c" loc("assert")
@@ -119,12 +127,6 @@ protected:
       scf.if %c {
         func.call @inner(%a, %c) : (!v, i1) -> ()
       }
-      return
-    }
-    func.func private @inner(%a: !v, %c: i1) {
-      cf.assert %c, "c"
-      %t = irf.start %a : !v -> !t
-      %b = irf.done %t : !t
       return
     })";
 };

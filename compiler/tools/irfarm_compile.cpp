@@ -53,6 +53,7 @@ void addScheduleOptions(CLI::App& app, ScheduleOptions& options) {
       ->check(CLI::Range(std::uint64_t{1}, std::uint64_t{1} << 60));
   app.add_option("--reruns", options.reruns, "Schedules to try again, each at 0.9 of the limit")
       ->check(CLI::Range(0U, maxReruns))
+      ->needs("--memory-limit")
       ->capture_default_str();
   app.add_flag("--check-schedule", options.check, "Validate the schedule with a separate checker");
 }
