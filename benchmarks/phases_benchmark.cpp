@@ -102,6 +102,7 @@ const std::vector<Subject> subjects{
     {"schedule", "wide", "async-loops", {{"shape", "wide"}}},
     {"schedule", "deep", "async-loops", {{"shape", "deep"}}},
     {"schedule", "loops", "async-loops"},
+    {"schedule", "branches", "abstractions", {{"flow", "diamonds"}}},
     {"schedule", "nested", "async-loops", {{"depth", "8"}}}};
 
 } // namespace

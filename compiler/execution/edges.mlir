@@ -108,9 +108,9 @@ func.func @divide(%a: i32, %b: i32) -> i32 {
   return %r : i32
 }
 
-func.func @gather(%x: tensor<?xf32>) -> tensor<4xf32> {
-  %t = irf.start %x dimension 0 : tensor<?xf32> -> !irf.token<all_gather, tensor<4xf32>>
-  irf.watch "pair.first", %x : tensor<?xf32>
+func.func @gather(%x: tensor<2xf32>) -> tensor<4xf32> {
+  %t = irf.start %x dimension 0 : tensor<2xf32> -> !irf.token<all_gather, tensor<4xf32>>
+  irf.watch "pair.first", %x : tensor<2xf32>
   %r = irf.done %t : !irf.token<all_gather, tensor<4xf32>>
   irf.watch "pair.second", %r : tensor<4xf32>
   return %r : tensor<4xf32>

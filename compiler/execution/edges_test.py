@@ -54,15 +54,15 @@ class Edges(ProgramTest):
         self.check_fails("divide", np.int32([1, 0]), r"mlir:\d+:\d+: integer division by zero")
 
     def test_a_gather_checks_its_extent(self):
-        x = self.floats(4)
-        self.check("gather", [x], x)
-        self.check_fails("gather", [x[:2]], "all_gather: .* of its result is 2, and must be 4")
+        self.check_fails(
+            "gather", [self.floats(2)], "all_gather: .* of its result is 2, and must be 4"
+        )
 
     def test_bad_watches_are_refused_before_the_call(self):
         for watch, message in (
             ("pai", "no path 'pai'; the module has pair.first, pair.second"),
             (f"pair=@{self.folder}/pair.npy", "path 'pair' has 2 fields"),
         ):
-            process = self.plain.start("gather", [self.floats(4)], "--watch", watch)
+            process = self.plain.start("gather", [self.floats(2)], "--watch", watch)
             self.assertEqual((process.returncode, process.stdout), (2, ""))
             self.assertIn(message, process.stderr)
