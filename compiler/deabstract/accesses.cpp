@@ -24,9 +24,7 @@ struct Address {
 };
 
 bool isScalarAlloca(Operation* op) {
-  auto alloca = dyn_cast<memref::AllocaOp>(op);
-  return alloca &&
-         llvm::all_of(alloca.getType().getShape(), [](std::int64_t extent) { return extent == 1; });
+  return isa<memref::AllocaOp>(op) && isScalarMemRef(op->getResult(0).getType());
 }
 
 bool isPayload(Operation* op) {

@@ -90,3 +90,23 @@ func.func @inlines_blocks(%c: i1, %x: i32, %y: i32) -> i32 {
   %r = call @pick(%c, %x, %y) : (i1, i32, i32) -> i32
   return %r : i32
 }
+
+// -----
+
+// CHECK-LABEL: func private @buffered
+// CHECK-LABEL: func @keeps_a_buffer_out_of_its_loop
+// CHECK-NEXT:    scf.for
+// CHECK-NEXT:      call @buffered
+func.func private @use(memref<1024xf32>)
+// expected-remark @below {{@buffered is not inlined: its 'memref.alloca' would last}}
+func.func private @buffered() {
+  %buffer = memref.alloca() : memref<1024xf32>
+  call @use(%buffer) : (memref<1024xf32>) -> ()
+  return
+}
+func.func @keeps_a_buffer_out_of_its_loop(%n: index) {
+  scf.for %i = %n to %n step %n {
+    func.call @buffered() : () -> ()
+  }
+  return
+}

@@ -60,11 +60,18 @@ public:
     }
 
     Groups bySlot(accesses.slots.size(), count, [&](Index at) { return accesses.list[at].slot; });
-    Groups byRank(accesses.nodes.size(), accesses.slots.size(),
-                  [&](Index slot) { return rankOf(accesses.slots[slot].declaration); });
-    for (Index slot : byRank.all())
-      if (!accesses.slots[slot].escapes && failed(solveSlot(bySlot[slot])))
+    for (auto [index, slot] : llvm::enumerate(accesses.slots))
+      if (!slot.escapes)
+        addVariables(bySlot[index]);
+    Groups byRoot(accesses.nodes.size(), starts.size() - 1,
+                  [&](Index at) { return allEvents[starts[at]].rank; });
+    for (Index next : byRoot.all()) {
+      variable = next;
+      events.assign(ArrayRef(allEvents).slice(starts[next], starts[next + 1] - starts[next]));
+      placePhis();
+      if (failed(connectLoads()))
         return failure();
+    }
     removeTrivialPhis();
     return success();
   }
@@ -80,7 +87,7 @@ private:
   }
 
   /// `own` starts with the declaration. A leaf that nothing loads costs nothing more.
-  LogicalResult solveSlot(ArrayRef<Index> own) {
+  void addVariables(ArrayRef<Index> own) {
     slotEvents.clear();
     loaded.clear();
     for (Index at : own)
@@ -100,14 +107,52 @@ private:
         slotEvents.push_back({*leaf, rankOf(at), at});
     }
     llvm::sort(slotEvents);
-    for (ArrayRef<Event> rest = slotEvents; !rest.empty(); ++variable) {
-      events.assign(rest.take_while([&](Event event) { return event.leaf == rest[0].leaf; }));
-      rest = rest.drop_front(events.size());
-      placePhis();
-      if (failed(connectLoads()))
-        return failure();
+    for (ArrayRef<Event> rest = slotEvents; !rest.empty();) {
+      ArrayRef<Event> all =
+          rest.take_while([&](Event event) { return event.leaf == rest[0].leaf; });
+      rest = rest.drop_front(all.size());
+      addVariable(belowRoot(all));
     }
-    return success();
+  }
+
+  /// The root is the deepest write that dominates every load. It hides all that is not below it.
+  ArrayRef<Event> belowRoot(ArrayRef<Event> all) const {
+    auto isLoad = [&](Event event) { return is(event.definition, Access::Load); };
+    Index last = llvm::find_if(llvm::reverse(all), isLoad)->rank;
+    const Event* root = std::prev(llvm::find_if(all, isLoad));
+    while (!tree.dominates(root->rank, last))
+      --root;
+    return ArrayRef(root, all.end()).take_while([&](Event event) {
+      return tree.dominates(root->rank, event.rank);
+    });
+  }
+
+  /// For a store of what was loaded from the same variable, that load.
+  const Access* writtenBack(Event event) const {
+    const Access& store = accesses.list[event.definition];
+    if (store.source == noIndex)
+      return nullptr;
+    const Access& load = accesses.list[store.source];
+    return load.slot == store.slot && load.leaf == store.leaf ? &load : nullptr;
+  }
+
+  /// Leaves out stores that plainly change nothing, since each of their phis costs all its arcs.
+  void addVariable(ArrayRef<Event> own) {
+    bool isConstant = llvm::all_of(own.drop_front(), [&](Event event) {
+      return is(event.definition, Access::Load) || writtenBack(event);
+    });
+    const Access* lastWrite = &accesses.list[own[0].definition];
+    for (Event event : own) {
+      const Access& access = accesses.list[event.definition];
+      if (const Access* load = writtenBack(event))
+        if (isConstant ||
+            (load->node == access.node && (lastWrite->node != access.node || lastWrite < load)))
+          continue;
+      if (access.kind != Access::Load)
+        lastWrite = &access;
+      allEvents.push_back(event);
+    }
+    starts.push_back(allEvents.size());
   }
 
   void placePhis() {
@@ -265,6 +310,8 @@ private:
   Definitions& result;
   DominatorTree tree;
   Frontiers frontiers;
+  std::vector<Event> allEvents;       ///< Those of each variable in turn, starting with its root.
+  std::vector<std::size_t> starts{0}; ///< By variable, in `allEvents`.
   Index variable = 0;
 
   // Scratch space, kept from one variable to the next.

@@ -59,7 +59,7 @@ public:
   }
 
   LogicalResult run(func::FuncOp function) {
-    bool ok = splitSignature(function) && visit(function.getBody()) && splitWideStores();
+    bool ok = splitSignature(function) && visit(function.getBody()) && splitWideStores(function);
     doomed.dropAllReferences();
     if (!ok)
       doomed.dropAllDefinedValueUses();
@@ -153,7 +153,8 @@ private:
   bool visit(Operation* op) {
     return llvm::TypeSwitch<Operation*, bool>(op)
         .Case<irf::BeginAccessOp, irf::EndAccessOp, irf::LoadOp, irf::StoreOp, irf::ExtractOp,
-              irf::PackOp, irf::CopyOp, irf::TensorOp, arith::SelectOp>([&](auto typed) {
+              irf::PackOp, irf::CopyOp, irf::TensorOp, arith::SelectOp, func::ConstantOp,
+              func::CallIndirectOp>([&](auto typed) {
           builder.setInsertionPoint(op);
           return rewrite(typed);
         })
@@ -193,6 +194,21 @@ private:
     return true;
   }
 
+  /// Splitting would change the type of the function value, wherever it goes.
+  static bool checkFunctionValue(Operation* op, FunctionType type) {
+    if (!hasAggregate(type.getInputs()) && !hasAggregate(type.getResults()))
+      return true;
+    emitError(op->getLoc()) << "cannot deabstract '" << op->getName()
+                            << "': the structs and tuples of a function value cannot be split";
+    return false;
+  }
+
+  static bool rewrite(func::ConstantOp op) {
+    return checkFunctionValue(op, cast<FunctionType>(op.getType()));
+  }
+  static bool rewrite(func::CallIndirectOp op) {
+    return checkFunctionValue(op, op.getCallee().getType());
+  }
   bool rewrite(irf::BeginAccessOp op) { return finish(op, op->getOperands()); }
   bool rewrite(irf::EndAccessOp op) { return finish(op); }
   bool rewrite(irf::PackOp op) { return finishLater(op); }
@@ -264,10 +280,12 @@ private:
     return finish(op);
   }
 
-  bool splitWideStores() {
+  bool splitWideStores(func::FuncOp function) {
+    if (wideStores.size() > 1)
+      memory.findOverwrittenStores(function);
     return llvm::all_of(wideStores, [&](irf::StoreOp op) {
       builder.setInsertionPoint(op);
-      std::optional<MemorySplitter::Selection> loaded = memory.loadedLeaves(op.getSlot());
+      std::optional<MemorySplitter::Selection> loaded = memory.loadedLeaves(op);
       if (!loaded)
         return storeAll(op);
       if (!afford(op, std::ssize(loaded->leaves)))

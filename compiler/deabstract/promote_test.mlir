@@ -137,3 +137,80 @@ func.func @reads_only_what_it_extracts(%x: i32) -> i32 {
   %r = irf.extract %whole[1] : !pair -> i32
   return %r : i32
 }
+
+// The slot that is declared first has the deeper root, and a store outside that root is hidden.
+// CHECK-LABEL: func @roots_out_of_order
+// CHECK-NEXT:    %[[R:.*]]:2 = scf.if %arg0
+// CHECK-NEXT:      %[[INNER:.*]] = scf.if %arg1
+// CHECK-NEXT:        scf.yield %arg3
+// CHECK-NEXT:      else
+// CHECK-NEXT:        scf.yield %arg2
+// CHECK:           scf.yield %[[INNER]], %arg3
+// CHECK-NEXT:    else
+// CHECK-NEXT:      scf.yield %arg3, %arg2
+// CHECK:         return %[[R]]#0, %[[R]]#1
+func.func @roots_out_of_order(%c: i1, %d: i1, %x: i32, %y: i32) -> (i32, i32) {
+  %deep = irf.slot : !s
+  %shallow = irf.slot : !s
+  irf.store %x, %shallow : !s
+  %first = scf.if %c -> i32 {
+    irf.store %y, %shallow : !s
+    irf.store %x, %deep : !s
+    scf.if %d {
+      irf.store %y, %deep : !s
+    }
+    %inner = irf.load %deep : !s
+    scf.yield %inner : i32
+  } else {
+    irf.store %y, %deep : !s
+    scf.yield %y : i32
+  }
+  %second = irf.load %shallow : !s
+  return %first, %second : i32, i32
+}
+
+// CHECK-LABEL: func @writes_back
+// CHECK:         return %arg1, %arg1, %arg1
+func.func @writes_back(%c: i1, %x: i32, %y: i32) -> (i32, i32, i32) {
+  %same = irf.slot : !s
+  %restored = irf.slot : !s
+  %restoredLater = irf.slot : !s
+  irf.store %x, %same : !s
+  irf.store %x, %restored : !s
+  irf.store %x, %restoredLater : !s
+  %a = irf.load %same : !s
+  %b = irf.load %restored : !s
+  irf.store %y, %restored : !s
+  irf.store %b, %restored : !s
+  %saved = irf.load %restoredLater : !s
+  scf.if %c {
+    irf.store %a, %same : !s
+    irf.store %y, %restoredLater : !s
+  }
+  irf.store %saved, %restoredLater : !s
+  %0 = irf.load %same : !s
+  %1 = irf.load %restored : !s
+  %2 = irf.load %restoredLater : !s
+  return %0, %1, %2 : i32, i32, i32
+}
+
+// A restoring store below the root must stay, whether or not its load is in the same block.
+// CHECK-LABEL: func @restores_in_an_arm
+// CHECK:         return %arg1, %arg1
+func.func @restores_in_an_arm(%c: i1, %x: i32, %y: i32) -> (i32, i32) {
+  %near = irf.slot : !s
+  %far = irf.slot : !s
+  irf.store %x, %near : !s
+  irf.store %x, %far : !s
+  %early = irf.load %far : !s
+  scf.if %c {
+    %late = irf.load %near : !s
+    irf.store %y, %near : !s
+    irf.store %late, %near : !s
+    irf.store %y, %far : !s
+    irf.store %early, %far : !s
+  }
+  %0 = irf.load %near : !s
+  %1 = irf.load %far : !s
+  return %0, %1 : i32, i32
+}

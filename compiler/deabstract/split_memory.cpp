@@ -64,13 +64,37 @@ std::optional<MemorySplitter::Leaves> MemorySplitter::findLoads(Value slot) {
   return leaves;
 }
 
-std::optional<MemorySplitter::Selection> MemorySplitter::loadedLeaves(Value address) {
-  std::uint32_t count = layouts.of(contentOf(address))->leaves;
+std::pair<Value, std::uint32_t> MemorySplitter::locate(Value address) {
   std::uint32_t base = 0;
   while (auto field = address.getDefiningOp<irf::FieldOp>()) {
     base += offsetOf(field);
     address = field.getSlot();
   }
+  return {address, base};
+}
+
+void MemorySplitter::findOverwrittenStores(func::FuncOp function) {
+  using Place = std::tuple<Block*, Value, std::uint32_t, Type>;
+  DenseMap<Place, std::pair<Operation*, std::size_t>> latest;
+  function.walk([&](Operation* op) {
+    if (auto load = dyn_cast<irf::LoadOp>(op)) {
+      auto [slot, leaf] = locate(load.getSlot());
+      history[slot].push_back(leaf);
+    }
+    auto store = dyn_cast<irf::StoreOp>(op);
+    if (!store || !irf::isAggregate(store.getValue().getType()))
+      return;
+    auto [slot, base] = locate(store.getSlot());
+    std::size_t now = history[slot].size();
+    auto [previous, since] = std::exchange(
+        latest[{op->getBlock(), slot, base, store.getValue().getType()}], std::pair(op, now));
+    if (previous)
+      lifetimes[previous] = {since, now};
+  });
+}
+
+std::optional<MemorySplitter::Selection> MemorySplitter::loadedLeaves(irf::StoreOp store) {
+  auto [address, base] = locate(store.getSlot());
   if (!address.getDefiningOp<irf::SlotOp>())
     return std::nullopt;
   auto [entry, isNew] = loads.try_emplace(address);
@@ -79,7 +103,21 @@ std::optional<MemorySplitter::Selection> MemorySplitter::loadedLeaves(Value addr
   if (!entry->second)
     return std::nullopt;
   const Leaves& all = *entry->second;
-  return Selection{{llvm::lower_bound(all, base), llvm::lower_bound(all, base + count)}, base};
+  std::uint32_t end = base + layouts.of(store.getValue().getType())->leaves;
+  ArrayRef<std::uint32_t> ever(llvm::lower_bound(all, base), llvm::lower_bound(all, end));
+  auto lifetime = lifetimes.find(store);
+  if (lifetime == lifetimes.end())
+    return Selection{ever, base};
+  auto [since, until] = lifetime->second;
+  if (until - since > ever.size()) // Sifting the loads would cost more than it can save.
+    return Selection{ever, base};
+  selected.clear();
+  for (std::uint32_t leaf : ArrayRef(history[address]).slice(since, until - since))
+    if (leaf >= base && leaf < end)
+      selected.push_back(leaf);
+  llvm::sort(selected);
+  selected.erase(llvm::unique(selected), selected.end());
+  return Selection{selected, base};
 }
 
 void MemorySplitter::store(Location location, Value value, Value address, Selection selection) {

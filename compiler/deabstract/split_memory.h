@@ -24,9 +24,13 @@ public:
     std::uint32_t base; ///< The number of the address's first leaf.
   };
 
-  /// The leaves at `address` that the function loads, unless other code could read them too. Call
-  /// it only when all loads are split.
-  std::optional<Selection> loadedLeaves(mlir::Value address);
+  /// Notes, for each store of an aggregate that a later one in its block replaces, what is loaded
+  /// in between. Call it, and `loadedLeaves`, only when all loads are split.
+  void findOverwrittenStores(mlir::func::FuncOp function);
+
+  /// The leaves of `store` that may be loaded, unless other code could read them too. The result
+  /// lasts until the next call.
+  std::optional<Selection> loadedLeaves(irf::StoreOp store);
 
   /// Stores just the selected leaves of `value`, which is a tree of packs.
   void store(mlir::Location location, mlir::Value value, mlir::Value address, Selection selection);
@@ -36,12 +40,18 @@ private:
 
   void forEachLeaf(mlir::Value address, llvm::function_ref<void(mlir::Value)> use);
   std::uint32_t offsetOf(irf::FieldOp field);
+  /// The address that `address` is a field of at any depth, and the number of its first leaf there.
+  std::pair<mlir::Value, std::uint32_t> locate(mlir::Value address);
   std::optional<Leaves> findLoads(mlir::Value slot);
 
   mlir::OpBuilder& builder;
   irf::Layouts& layouts;
   llvm::DenseMap<std::pair<mlir::Value, std::uint32_t>, mlir::Value> fields;
   llvm::DenseMap<mlir::Value, std::optional<Leaves>> loads;
+  llvm::DenseMap<mlir::Value, Leaves> history; ///< By slot: each load's leaf, in program order.
+  /// By overwritten store: the part of its slot's history that it lasts for.
+  llvm::DenseMap<mlir::Operation*, std::pair<std::size_t, std::size_t>> lifetimes;
+  Leaves selected;
 };
 
 } // namespace irfarm::compiler

@@ -21,6 +21,12 @@ inline constexpr std::int64_t maxSplitFields = 1 << 25;
 
 inline constexpr std::int64_t maxRemarks = 20;
 
+/// An alloca of such a type is a slot.
+inline bool isScalarMemRef(mlir::Type type) {
+  auto memref = mlir::dyn_cast<mlir::MemRefType>(type);
+  return memref && llvm::all_of(memref.getShape(), [](std::int64_t extent) { return extent == 1; });
+}
+
 /// Prints the first `maxRemarks` remarks of one kind, and then how many more there were.
 class Remarks {
 public:
@@ -50,18 +56,19 @@ private:
 /// What one sweep over the input finds, so that later steps need not search, or need not run.
 struct Survey {
   struct Call {
-    mlir::func::CallOp op;
-    unsigned depth; ///< The regions between it and its function's body.
+    mlir::Operation* op; ///< A call, an indirect call or a `func.constant`.
+    unsigned depth;      ///< The regions between it and its function's body.
   };
   struct Function {
     mlir::func::FuncOp op;
     llvm::SmallVector<Call, 1> calls; ///< Each after those that dominate it.
     std::int64_t size = 0;            ///< In ops.
     unsigned depth = 0;               ///< Of its deepest region.
+    bool hasBuffer = false;           ///< An alloca that is not a slot.
   };
 
   std::vector<Function> functions;
-  llvm::DenseSet<mlir::StringAttr> referenced; ///< Symbols that something besides a call names.
+  llvm::DenseSet<mlir::StringAttr> referenced; ///< Symbols that ops outside functions name.
   bool needsFlattening = false;
   bool hasSlots = false;
 };
@@ -70,8 +77,9 @@ struct Survey {
 /// both: every block is reachable, definitions precede uses, and every type has a layout.
 mlir::FailureOr<Survey> surveyModule(mlir::ModuleOp module, irf::Layouts& layouts);
 
-/// Inlines functions that are small, or private with one call, or have a slot or an aggregate in
-/// their signature. Erases private functions that are left unused. Returns the calls inlined.
+/// Inlines functions that are small, or private with one call, or have a slot, an aggregate or a
+/// function in their signature, and makes calls of known function values direct. Erases private
+/// functions that are left unused. Returns the calls inlined.
 std::int64_t inlineCalls(const Survey& survey);
 
 using SlotSet = llvm::DenseSet<mlir::Operation*>;

@@ -8,12 +8,13 @@ namespace {
 
 using namespace mlir;
 
-/// The ops that `flatten` can rewrite.
+/// The ops that `flatten` can rewrite, and those that it refuses only if inlining leaves them.
 bool mayHoldAggregates(Operation* op) {
   return isBranch(op) ||
          isa<irf::PackOp, irf::ExtractOp, irf::LoadOp, irf::StoreOp, irf::TensorOp, func::FuncOp,
-             func::CallOp, func::ReturnOp, arith::SelectOp, scf::IfOp, scf::ForOp, scf::WhileOp,
-             scf::IndexSwitchOp, scf::ExecuteRegionOp, scf::YieldOp, scf::ConditionOp>(op);
+             func::CallOp, func::CallIndirectOp, func::ConstantOp, func::ReturnOp, arith::SelectOp,
+             scf::IfOp, scf::ForOp, scf::WhileOp, scf::IndexSwitchOp, scf::ExecuteRegionOp,
+             scf::YieldOp, scf::ConditionOp>(op);
 }
 
 InFlightDiagnostic refuse(Operation* op) {
@@ -81,10 +82,11 @@ private:
   }
 
   LogicalResult visit(Operation* op, unsigned depth) {
-    if (auto call = dyn_cast<func::CallOp>(op))
-      survey.functions.back().calls.push_back({call, depth});
+    if (isa<func::CallOp, func::CallIndirectOp, func::ConstantOp>(op))
+      survey.functions.back().calls.push_back({op, depth});
+    if (auto alloca = dyn_cast<memref::AllocaOp>(op))
+      survey.functions.back().hasBuffer |= !isScalarMemRef(alloca.getType());
     if (auto address = dyn_cast<func::ConstantOp>(op)) {
-      survey.referenced.insert(address.getValueAttr().getAttr());
       auto type = cast<FunctionType>(address.getType());
       if (failed(checkTypes(op, type.getInputs())) || failed(checkTypes(op, type.getResults())))
         return failure();

@@ -18,6 +18,12 @@ INCREMENT = f"""
   %new = arith.addi %old, %one : i32
   irf.store %new, %s : {SLOT}
 """
+NEXT = """!f = (i32) -> i32
+func.func private @next(%x: i32) -> i32 {
+  %one = arith.constant 1 : i32
+  %y = arith.addi %x, %one : i32
+  return %y : i32
+}"""
 
 
 def call(number):
@@ -88,6 +94,56 @@ class Limits(ProgramTest):
 
     def test_a_large_callee_that_takes_a_slot_is_inlined(self):
         self.check_count(counting(INCREMENT, call(0) * 200, call(1) * 3), 600, slots=0)
+
+    def test_a_large_callee_that_takes_a_memref_is_inlined(self):
+        text = counting(INCREMENT, call(0) * 200, call(1) * 3).replace(SLOT, "memref<i32>")
+        text = text.replace("irf.slot", "memref.alloca()").replace("irf.", "memref.")
+        self.check_count(text.replace("%s :", "%s[] :"), 600, slots=0)
+
+    def test_a_large_callee_that_takes_a_function_is_inlined(self):
+        steps = "".join(f"%x{n + 1} = call_indirect %f(%x{n}) : !f\n" for n in range(300))
+        text = f"""{NEXT}
+        func.func private @repeat(%f: !f, %x0: i32) -> i32 {{
+          {steps}
+          return %x300 : i32
+        }}
+        func.func @main(%x: i32, %c: i1) -> i32 {{
+          %f = constant @next : !f
+          %y = call @repeat(%f, %x) : (!f, i32) -> i32
+          %z = call @repeat(%f, %y) : (!f, i32) -> i32
+          return %z : i32
+        }}"""
+        self.check_count(text, 600, slots=0)
+        process = self.compile(text, *MODES["off"])
+        self.assertEqual(process.returncode, 1)
+        self.assertRegex(process.stderr, r"mlir:\d+:\d+: error: .* 'func.call_indirect'")
+
+    def test_a_function_that_is_chosen_at_run_time_is_refused(self):
+        process = self.compile(f"""{NEXT}
+        func.func @main(%x: i32, %c: i1) -> i32 {{
+          %f = constant @next : !f
+          %g = constant @last : !f
+          %chosen = arith.select %c, %f, %g : !f
+          %y = call_indirect %chosen(%x) : !f
+          return %y : i32
+        }}
+        func.func private @last(%x: i32) -> i32 {{ return %x : i32 }}""")
+        self.assertEqual(process.returncode, 1)
+        self.assertRegex(process.stderr, r"mlir:\d+:\d+: error: cannot compile 'func.constant'")
+
+    def test_a_wide_store_writes_what_is_read_before_the_next(self):
+        width = 6000  # Its square is past the limit on split fields.
+        lines = [f"!t = tuple<{', '.join(['i32'] * width)}>\n!s = !irf.slot<!t>"]
+        lines.append("func.func @main(%x0: i32, %c: i1) -> i32 {\n%s = irf.slot : !s")
+        for name, value in ("even", 1), ("odd", 3):
+            lines.append(f"%c{value} = arith.constant {value} : i32")
+            lines.append(f"%{name} = irf.pack ({', '.join([f'%c{value}'] * width)}) : !t")
+        for n in range(width):
+            lines.append(f"""irf.store {"%odd" if n % 2 else "%even"}, %s : !s
+              %f{n} = irf.field %s[{n}] : !s -> {SLOT}
+              %v{n} = irf.load %f{n} : {SLOT}
+              %x{n + 1} = arith.addi %x{n}, %v{n} : i32""")
+        self.check_count("\n".join(lines) + f"\nreturn %x{width} : i32\n}}", 2 * width, slots=0)
 
     def test_a_long_chain_of_callees_with_blocks_does_not_nest(self):
         link = "cf.cond_br %c, ^go, ^end\n^go:\n{}" + INCREMENT + "cf.br ^end\n^end:\n"

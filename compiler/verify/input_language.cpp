@@ -34,17 +34,34 @@ bool isSupported(Operation* op) {
              irf::StoreOp, irf::TensorOp, irf::WatchOp>(op) ||
          isa<irf::InstanceOp, irf::OutputOp, irf::ProbeOp, irf::VerbatimOp, irf::WireOp,
              memref::AllocaOp, memref::LoadOp, memref::StoreOp>(op) ||
-         isa<func::CallOp, func::ReturnOp, scf::IfOp, scf::ForOp, scf::WhileOp, scf::IndexSwitchOp,
-             scf::ExecuteRegionOp, scf::YieldOp, scf::ConditionOp, linalg::YieldOp, linalg::IndexOp,
-             linalg::SoftmaxOp, tensor::BitcastOp, tensor::CastOp, tensor::CollapseShapeOp,
-             tensor::ConcatOp, tensor::DimOp, tensor::EmptyOp, tensor::ExpandShapeOp,
-             tensor::ExtractOp, tensor::ExtractSliceOp, tensor::FromElementsOp, tensor::GenerateOp,
-             tensor::InsertOp, tensor::InsertSliceOp, tensor::PadOp, tensor::RankOp,
-             tensor::ReshapeOp, tensor::SplatOp, tensor::YieldOp, linalg::LinalgOp>(op);
+         isa<func::CallOp, func::CallIndirectOp, func::ConstantOp, func::ReturnOp, scf::IfOp,
+             scf::ForOp, scf::WhileOp, scf::IndexSwitchOp, scf::ExecuteRegionOp, scf::YieldOp,
+             scf::ConditionOp, linalg::YieldOp, linalg::IndexOp, linalg::SoftmaxOp,
+             tensor::BitcastOp, tensor::CastOp, tensor::CollapseShapeOp, tensor::ConcatOp,
+             tensor::DimOp, tensor::EmptyOp, tensor::ExpandShapeOp, tensor::ExtractOp,
+             tensor::ExtractSliceOp, tensor::FromElementsOp, tensor::GenerateOp, tensor::InsertOp,
+             tensor::InsertSliceOp, tensor::PadOp, tensor::RankOp, tensor::ReshapeOp,
+             tensor::SplatOp, tensor::YieldOp, linalg::LinalgOp>(op);
 }
 
 InFlightDiagnostic refuse(Operation* op) {
   return emitError(op->getLoc()) << "cannot compile '" << op->getName() << "'";
+}
+
+FlatSymbolRefAttr functionNamedBy(Operation* op) {
+  if (auto call = dyn_cast<func::CallOp>(op))
+    return call.getCalleeAttr();
+  auto constant = dyn_cast<func::ConstantOp>(op);
+  return constant ? constant.getValueAttr() : nullptr;
+}
+
+/// What to call a type that stays inside the program and outside other types. Else empty.
+StringRef nameIfInternal(Type type) {
+  if (isa<irf::TokenType>(type))
+    return "a token";
+  if (isa<FunctionType>(type))
+    return "a function";
+  return isAddress(type) ? "a slot" : "";
 }
 
 bool hasPositiveDivisors(AffineMap map) {
@@ -70,9 +87,8 @@ public:
   LogicalResult checkOp(Operation* op) {
     if (!isSupported(op))
       return refuse(op);
-    if (auto call = dyn_cast<func::CallOp>(op))
-      if (bodiless.contains(call.getCalleeAttr().getAttr()))
-        return refuse(op) << ": " << call.getCalleeAttr() << " has no body";
+    if (FlatSymbolRefAttr name = functionNamedBy(op); name && bodiless.contains(name.getAttr()))
+      return refuse(op) << ": " << name << " has no body";
     if (auto truncation = dyn_cast<arith::TruncFOp>(op))
       if (auto mode = truncation.getRoundingmode();
           mode && mode != arith::RoundingMode::to_nearest_even)
@@ -106,9 +122,11 @@ private:
       return success();
     if (llvm::any_of(arguments, isAddress))
       return refuse(function) << ": a slot may not be an argument of a public function or module";
-    if (llvm::any_of(llvm::concat<const Type>(arguments, results), llvm::IsaPred<irf::TokenType>))
-      return refuse(function)
-             << ": a token may not be an argument or a result of a public function or module";
+    for (Type type : llvm::concat<const Type>(arguments, results))
+      if (StringRef name = nameIfInternal(type); !name.empty())
+        return refuse(function)
+               << ": " << name
+               << " may not be an argument or a result of a public function or module";
     return success();
   }
 
@@ -125,6 +143,9 @@ private:
       return checkContent(op, slot.getContent(), "a slot");
     if (auto token = dyn_cast<irf::TokenType>(type))
       return checkType(op, token.getResult());
+    if (auto function = dyn_cast<FunctionType>(type))
+      return success(succeeded(checkTypes(op, function.getInputs())) &&
+                     succeeded(checkTypes(op, function.getResults())));
     if (irf::isAggregate(type))
       return success(llvm::all_of(irf::fieldTypes(type), [&](Type field) {
         return succeeded(checkContent(op, field, "a struct or a tuple"));
@@ -138,9 +159,8 @@ private:
   LogicalResult checkContent(Operation* op, Type type, StringRef container) {
     if (failed(checkType(op, type)))
       return failure();
-    if (isAddress(type) || isa<irf::TokenType>(type))
-      return refuse(op) << ": " << (isAddress(type) ? "a slot" : "a token") << " may not be inside "
-                        << container;
+    if (StringRef name = nameIfInternal(type); !name.empty())
+      return refuse(op) << ": " << name << " may not be inside " << container;
     return success();
   }
 
