@@ -21,7 +21,7 @@ std::uint32_t intern(llvm::StringMap<std::uint32_t>& numbers, std::vector<std::s
 
 module::Element elementOf(Type type) {
   using enum module::Element;
-  if (isa<irf::SlotType>(type))
+  if (isa<irf::SlotType, FunctionType>(type))
     return I64;
   Type element = getElementTypeOrSelf(type);
   bool isFloat = isa<FloatType>(element);
