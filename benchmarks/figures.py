@@ -27,7 +27,7 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "generation": (capacity.generation, 3),
     "large": (capacity.large, 1),
     "growth": (phases.growth, 3),
-    "mem2reg": (phases.mem2reg, 3),
+    "mem2reg": (phases.mem2reg, 1),
 }
 
 
