@@ -20,7 +20,8 @@ constexpr std::array phases{
     IrPhase{"", "verify-inner-refs", "Check labels, references and instances", verifyInnerRefs},
     IrPhase{"", "inline-instances", "Inline the instances that paths go through",
             runInlineInstances},
-    IrPhase{"deabstract", "deabstract", "Inline calls and simplify", flattenAndDeabstract},
+    IrPhase{"deabstract", "deabstract", "Inline, split aggregates and promote slots",
+            flattenAndDeabstract},
     IrPhase{"dispatch", "dispatch", "Fuse tensor ops and outline them as kernels", runDispatch},
     IrPhase{"schedule", "schedule", "Order host code and assign tensor lifetimes", runSchedule}};
 
