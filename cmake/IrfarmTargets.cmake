@@ -50,6 +50,18 @@ if(IRFARM_BUILD_TESTS)
   add_custom_target(irfarm_benchmarks)
 endif()
 
+function(irfarm_has_modules result python)
+  execute_process(COMMAND "${python}" -c "import ${modules}" RESULT_VARIABLE status ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# irfarm_find_python(VARIABLE "MODULE, ..." [REQUIRED]) finds a python3 that can import them.
+function(irfarm_find_python variable modules)
+  find_program(${variable} python3 VALIDATOR irfarm_has_modules ${ARGN})
+endfunction()
+
 # A folder shares precompiled headers by naming their targets in IRFARM_LIBRARY_HEADERS and
 # IRFARM_TEST_HEADERS.
 function(irfarm_reuse_headers target)

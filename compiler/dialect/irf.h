@@ -47,13 +47,6 @@ bool consumes(mlir::OpOperand& use);
 /// range once, and a kernel checks each access through any other.
 bool hasExactBounds(mlir::AffineMap map);
 
-template <typename Op = mlir::Operation*>
-std::int64_t countOps(mlir::ModuleOp module) {
-  std::int64_t count = 0;
-  module.getBodyRegion().walk([&](Op) { ++count; });
-  return count;
-}
-
 /// The reachable blocks of `region`, each after its dominators.
 llvm::SmallVector<mlir::Block*> blocksInOrder(mlir::Region& region);
 

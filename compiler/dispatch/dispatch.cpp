@@ -3,6 +3,16 @@
 #include "compiler/deabstract/deabstract.h"
 
 namespace irfarm::compiler {
+namespace {
+
+template <typename Op>
+std::int64_t countOps(mlir::ModuleOp module) {
+  std::int64_t count = 0;
+  module.getBodyRegion().walk([&](Op) { ++count; });
+  return count;
+}
+
+} // namespace
 
 mlir::LogicalResult runDispatch(mlir::ModuleOp module, const Options& options, Metrics& metrics) {
   if (failed(decompose(module)))
@@ -14,8 +24,8 @@ mlir::LogicalResult runDispatch(mlir::ModuleOp module, const Options& options, M
   if (failed(outlineKernels(module)))
     return mlir::failure();
   simplify(module);
-  metrics.count("dispatch.dispatches", irf::countOps<irf::DispatchOp>(module), "dispatches");
-  metrics.count("dispatch.kernels", irf::countOps<irf::KernelOp>(module), "kernels");
+  metrics.count("dispatch.dispatches", countOps<irf::DispatchOp>(module), "dispatches");
+  metrics.count("dispatch.kernels", countOps<irf::KernelOp>(module), "kernels");
   return mlir::success();
 }
 

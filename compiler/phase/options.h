@@ -36,6 +36,7 @@ struct ScheduleOptions {
 
 inline constexpr unsigned maxOverlap = 1U << 20;
 inline constexpr unsigned maxReruns = 64;
+inline constexpr std::uint64_t maxMemoryLimit = std::uint64_t{1} << 60;
 
 struct Options {
   std::string input;

@@ -8,8 +8,6 @@ namespace {
 
 using namespace mlir;
 
-constexpr std::uint64_t maxMemoryLimit = std::uint64_t{1} << 60;
-
 /// The options that only `--schedule` has.
 struct ScheduleFlags {
   explicit ScheduleFlags(Pass& pass) : pass(pass) {}

@@ -50,7 +50,7 @@ void addScheduleOptions(CLI::App& app, ScheduleOptions& options) {
       ->check(CLI::ExistingFile);
   app.add_option("--memory-limit", options.memoryLimit, "A soft limit on the estimated peak")
       ->type_name("BYTES")
-      ->check(CLI::Range(std::uint64_t{1}, std::uint64_t{1} << 60));
+      ->check(CLI::Range(std::uint64_t{1}, maxMemoryLimit));
   app.add_option("--reruns", options.reruns, "Schedules to try again, each at 0.9 of the limit")
       ->check(CLI::Range(0U, maxReruns))
       ->needs("--memory-limit")
