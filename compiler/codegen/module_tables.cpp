@@ -1,5 +1,7 @@
 #include "compiler/codegen/module_tables.h"
 
+#include "compiler/schedule/cost_model.h"
+
 #include <llvm/Support/Path.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
 
@@ -80,13 +82,10 @@ std::uint32_t ModuleTables::transfer(irf::StartOp start) {
   std::int64_t extent = module::dynamicExtent;
   if (start.getDimension() && !token.getResult().isDynamicDim(dimension))
     extent = token.getResult().getDimSize(dimension);
-  auto [entry, isNew] = transfers.try_emplace(
-      {token.getTransfer(), combiner, dimension, shift, extent}, module.transfers.size());
-  if (isNew)
-    module.transfers.emplace_back(static_cast<module::TransferKind>(token.getTransfer()),
-                                  static_cast<module::Combiner>(combiner), dimension, shift,
-                                  extent);
-  return entry->second;
+  module.transfers.emplace_back(static_cast<module::TransferKind>(token.getTransfer()),
+                                static_cast<module::Combiner>(combiner), dimension, shift, extent);
+  module.transfer_names.push_back(schedule::transferName(start.getLoc()));
+  return module.transfers.size() - 1;
 }
 
 std::optional<std::uint32_t> ModuleTables::constant(TypedAttr value) {

@@ -3,8 +3,6 @@
 #include "compiler/dialect/async.h"
 #include "runtime/module/module.h"
 
-#include <map>
-
 namespace irfarm::compiler {
 
 module::Element elementOf(mlir::Type type);
@@ -38,9 +36,6 @@ private:
   llvm::DenseMap<mlir::Attribute, std::uint32_t> constants;
   llvm::StringMap<std::uint32_t> messages;
   llvm::StringMap<std::uint32_t> watches;
-  std::map<std::tuple<irf::Transfer, irf::Combiner, std::int32_t, std::int32_t, std::int64_t>,
-           std::uint32_t>
-      transfers;
   irf::Layouts layouts;
 };
 

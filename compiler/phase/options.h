@@ -14,8 +14,8 @@ inline constexpr std::array<std::string_view, 7> phaseNames{
     "parse", "verify", "deabstract", "dispatch", "schedule", "codegen", "link"};
 
 /// The earlier algorithms that `--legacy` can select.
-inline constexpr std::array<std::string_view, 3> legacyNames{"verifier", "deabstraction",
-                                                             "scheduler"};
+inline constexpr std::array<std::string_view, 4> legacyNames{"verifier", "deabstraction",
+                                                             "scheduler", "reduction"};
 
 /// The kinds of transfer, numbered as in `irf::Transfer`. Each is a resource of the scheduler.
 inline constexpr std::array<std::string_view, 5> resourceNames{"copy", "all_reduce", "all_gather",

@@ -6,7 +6,7 @@
 
 namespace irfarm::runtime {
 
-std::unique_ptr<Device> openDevice(const module::ModuleT& module) {
+std::unique_ptr<Device> openDevice(const module::ModuleT& module, unsigned) {
   if (module.target == "host")
     return openHostDevice(module);
   throw module::InputError(

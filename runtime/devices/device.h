@@ -2,12 +2,15 @@
 
 // A device runs the kernels of one module. Work goes to in-order queues, and may finish at any time
 // between its submission and the next wait that covers it; events order work across queues. A
-// device keeps the buffers of unfinished work alive, and must itself outlive all its buffers. One
-// thread at a time may call it. Sizes and offsets are in bytes.
+// device keeps the buffers of unfinished work alive, and must itself outlive all its buffers. Any
+// thread may call it or drop a buffer, but each queue serves one thread at a time. A device may do
+// the work in the calling thread, so overlap takes a thread for each queue. Sizes and offsets are
+// in bytes.
 
 #include "runtime/module/module.h"
 
 #include <memory>
+#include <optional>
 
 namespace irfarm::runtime {
 
@@ -42,6 +45,10 @@ public:
   /// Even an empty buffer has room for one element. Throws ExecutionError when memory runs out.
   virtual BufferRef allocate(std::size_t bytes) = 0;
 
+  /// A part of `parent`, which it keeps alive. A kernel takes it only if `offset` is a multiple of
+  /// module::bufferAlignment.
+  virtual BufferRef window(const BufferRef& parent, std::size_t offset, std::size_t bytes) = 0;
+
   virtual Queue createQueue() = 0;
 
   /// `source` may be reused as soon as this returns.
@@ -53,7 +60,8 @@ public:
   virtual void copy(Queue queue, const BufferRef& source, const BufferRef& target,
                     std::size_t bytes) = 0;
 
-  /// A kernel's fault is thrown as ExecutionError, here or by a later `synchronize`.
+  /// A kernel's fault is thrown once as ExecutionError, here or by the first `synchronize` that
+  /// covers it. The queue stays usable.
   virtual void launch(Queue queue, const Launch& launch) = 0;
 
   /// The event completes with all the work that is now in `queue`.
@@ -62,11 +70,16 @@ public:
   virtual void wait(Queue queue, Event event) = 0;
   /// Blocks the caller until `event` completes.
   virtual void synchronize(Event event) = 0;
+
+  /// What the device's own clock has counted for the kernels of `queue` that a `synchronize` has
+  /// covered. Only a real GPU has such a clock.
+  virtual std::optional<double> kernelSeconds(Queue) { return std::nullopt; }
 };
 
 /// Opens the device that `module` was compiled for, and loads its kernels. The module must outlive
-/// the device. Throws module::InputError if this machine can't run it.
-std::unique_ptr<Device> openDevice(const module::ModuleT& module);
+/// the device. `ordinal` counts the visible GPUs; other targets have any number of devices. Throws
+/// module::InputError if this machine can't run it.
+std::unique_ptr<Device> openDevice(const module::ModuleT& module, unsigned ordinal = 0);
 
 /// The size of the kernel's grid for these scalars.
 std::uint64_t workgroupCount(const module::KernelT& kernel, std::span<const std::uint64_t> scalars);

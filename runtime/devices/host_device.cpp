@@ -22,9 +22,14 @@ public:
       throw ExecutionError(fmt::format("out of memory for a tensor of {} bytes", bytes));
     }
   }
+  HostBuffer(BufferRef whole, std::size_t offset)
+      : parent(std::move(whole)), data(dataOf(parent) + offset) {}
   HostBuffer(const HostBuffer&) = delete;
   HostBuffer& operator=(const HostBuffer&) = delete;
-  ~HostBuffer() override { Kokkos::HostSpace().deallocate(label, data, bytes); }
+  ~HostBuffer() override {
+    if (!parent)
+      Kokkos::HostSpace().deallocate(label, data, bytes);
+  }
 
   static std::uint8_t* dataOf(const BufferRef& buffer) {
     return static_cast<HostBuffer&>(*buffer).data;
@@ -32,7 +37,8 @@ public:
 
 private:
   static constexpr const char* label = "irfarm tensor";
-  std::size_t bytes;
+  BufferRef parent; ///< Of a window.
+  std::size_t bytes = 0;
   std::uint8_t* data = nullptr;
 };
 
@@ -41,6 +47,10 @@ public:
   explicit HostDevice(const module::ModuleT& module) : module(module), library(module) {}
 
   BufferRef allocate(std::size_t bytes) override { return std::make_shared<HostBuffer>(bytes); }
+
+  BufferRef window(const BufferRef& parent, std::size_t offset, std::size_t) override {
+    return std::make_shared<HostBuffer>(parent, offset);
+  }
 
   Queue createQueue() override { return Queue{queues++}; }
 

@@ -105,7 +105,7 @@ std::string serialize(const ModuleT& module) {
     bound += typeBound(*constant->type) + constant->data.size();
   for (const auto& kernel : module.kernels)
     bound += 128 + kernel->name.size() + 8 * kernel->grid.size() + textBound(kernel->assertions);
-  for (const auto* texts : {&module.messages, &module.watches})
+  for (const auto* texts : {&module.messages, &module.watches, &module.transfer_names})
     bound += textBound(*texts);
   bound += sizeof(Transfer) * module.transfers.size();
   for (const auto& function : module.functions) {

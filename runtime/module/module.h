@@ -16,6 +16,8 @@ namespace irfarm::module {
 
 inline constexpr std::uint32_t formatVersion = 2;
 inline constexpr std::int64_t dynamicExtent = -1;
+/// Kernels may assume it of every buffer's address.
+inline constexpr std::size_t bufferAlignment = 16;
 /// In all the calls that are open at once.
 inline constexpr std::uint32_t maxCells = 1U << 24;
 
