@@ -12,6 +12,7 @@ include(IrfarmTargets)
 
 add_subdirectory(harness)
 if(NOT IRFARM_HARNESS_ONLY)
+  include(IrfarmCuda)
   add_subdirectory(runtime)
   add_subdirectory(compiler)
   add_subdirectory(benchmarks)
