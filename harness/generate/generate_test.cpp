@@ -30,6 +30,7 @@ TEST(Generate, BytesArePinned) {
       {"loads", "569a0f3a7918201b"},       {"loops", "91b3b6971f059d41"},
       {"slots", "1affe97da6223d65"},       {"symbols", "1f4734884eb8fdff"},
       {"tensors", "81ceebc159201017"},     {"abstractions", "c68406b3fa2de7f8"},
+      {"reductions", "6d906eddce665895"},  {"buffer-graphs", "3138706fe74de799"},
       {"async-loops", "2d0ef0293f9f97e9"}, {"inner-refs", "9e66461f4285a95a"},
   };
   std::map<std::string, std::string> actual;
@@ -71,6 +72,8 @@ TEST(Generate, ShardsAddUpToTheSize) {
       {"inner-refs", {{"shape", "loops"}}, {"irf.probe"}},
       {"abstractions", {}, {"= irf.slot"}},
       {"async-loops", {}, {"scf.for"}},
+      {"reductions", {}, {"linalg.fill"}},
+      {"buffer-graphs", {{"copy_every", "1"}}, {"irf.start"}},
       {"tensors",
        {},
        {"linalg.generic", "linalg.matmul", "linalg.transpose", "_slice", "scf.for", "scf.if"}},
@@ -128,6 +131,8 @@ TEST(Generate, RefusesBadRequests) {
       {with("chains", {{"length", ""}}), "not ''"},
       {with("chains", {{"length", "99999999999999999999"}}), "whole number"},
       {with("tensors", {{"type", "f16"}, {"rows", "65"}}), "at most 64, not 65"},
+      {with("reductions", {{"rows", "20000"}}), "at most 67108864, not 81920000"},
+      {with("reductions", {{"extent", "1048576"}, {"body", "40"}}), "would round"},
   };
   for (const auto& entry : cases) {
     const auto refusal = ThrowsMessage<InputError>(HasSubstr(entry.second));

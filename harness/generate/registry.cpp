@@ -14,9 +14,11 @@
   ENTRY(loadsFamily)                                                                               \
   ENTRY(llvmFunctionsFamily)                                                                       \
   ENTRY(tensorsFamily)                                                                             \
+  ENTRY(reductionsFamily)                                                                          \
   ENTRY(innerRefsFamily)                                                                           \
   ENTRY(abstractionsFamily)                                                                        \
-  ENTRY(asyncLoopsFamily)
+  ENTRY(asyncLoopsFamily)                                                                          \
+  ENTRY(bufferGraphsFamily)
 
 namespace irfarm::generate {
 
