@@ -2,8 +2,7 @@
 #include "harness/cli/output.h"
 #include "harness/farm/world.h"
 #include "harness/launcher/counters.h"
-#include "harness/measure/node.h"
-#include "harness/measure/workbench.h"
+#include "harness/measure/gpus.h"
 #include "harness/stats/estimate.h"
 #include "harness/support/text.h"
 
@@ -58,7 +57,9 @@ int doctor() {
   const auto line = [](std::string_view label, const std::string& text) {
     emit(fmt::format("{:<10}{}\n", label, text));
   };
-  const measure::Allowance node = measure::surveyNode();
+  measure::Workbench bench(launcher::installedLauncher(), -1);
+  measure::Allowance node = measure::surveyNode();
+  measure::surveyGpus(bench, node);
   const record::Machine& machine = node.machine;
   line("machine", fmt::format("{}, {}, Linux {}, key {:016x}", machine.host, machine.cpu,
                               machine.kernel, machine.key));
@@ -67,12 +68,13 @@ int doctor() {
   line("memory", fmt::format("{} available of {}", formatBytes(node.memoryBytes),
                              formatBytes(static_cast<double>(machine.memoryBytes))));
   line("counters", countersOf(node));
-  line("GPUs", node.gpus.empty() ? "none" : fmt::format("{}", fmt::join(node.gpus, ", ")));
+  line("GPUs", machine.gpu.empty()
+                   ? "none: " + node.whyNoCuda
+                   : fmt::format("{}: {}, driver {}", listOf(node.gpus, &measure::Gpu::name),
+                                 machine.gpu, machine.gpuDriver));
   line("MPI", fmt::format("{}; {}", farm::World::library(),
                           farm::World::mpirun().value_or("no mpirun, so -n will not work")));
   line("bundled", bundledTools());
-
-  measure::Workbench bench(launcher::installedLauncher(), -1);
   line("scratch",
        fmt::format("{} free in {} (set by TMPDIR)",
                    formatBytes(static_cast<double>(fs::space(bench.scratch()).available)),

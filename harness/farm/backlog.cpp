@@ -83,7 +83,8 @@ std::optional<measure::Task> Backlog::peek(std::optional<Shard> holds,
          each != states.end() && each->first.caseIndex == holds->caseIndex; ++each) {
       const auto held = queue.lower_bound(keyOf(each->first, holds->shard, 0));
       if (held != queue.end() && held->first.track == each->first &&
-          held->first.shard == holds->shard && held->first.stage <= next->first.stage) {
+          held->first.shard == holds->shard && held->first.stage <= next->first.stage &&
+          accepts(each->first)) {
         next = held;
         break;
       }

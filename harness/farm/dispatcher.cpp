@@ -20,7 +20,7 @@ constexpr double leaseGraceSeconds = 600;
 
 void requireRoom(const plan::Plan& plan, const Resources& resources) {
   const std::vector<measure::Allowance>& ranks = resources.allowances();
-  for (const suite::Workload& workload : plan.suite.workloads) {
+  for (const Workload& workload : plan.run.workloads) {
     bool fits = false;
     for (std::uint32_t rank = 0; rank < ranks.size(); ++rank)
       fits |= resources.isPossible(rank, {workload.cores, workload.gpus});
@@ -37,7 +37,8 @@ Dispatcher::Dispatcher(const plan::Plan& plan, const judge::Evidence& evidence, 
     : plan(plan), run(evidence.run()), resources(std::move(pool)),
       backlog(evidence,
               [this](Track track) {
-                return demandOf(track, Mode::Duet).memoryBytes <= resources.leastMemoryBytes();
+                const Demand demand = demandOf(track, Mode::Duet);
+                return demand.gpus == 0 && demand.memoryBytes <= resources.leastMemoryBytes();
               }),
       held(resources.allowances().size()) {
   noteNewSamples();
@@ -59,7 +60,8 @@ Demand Dispatcher::demandOf(Track track, Mode mode) const {
           std::min(known->second * static_cast<double>(own.size) / static_cast<double>(like.size),
                    static_cast<double>(workload.measure.memoryLimitBytes));
   }
-  return {workload.cores, workload.gpus, mode == Mode::Duet ? 2 * bytes : bytes};
+  return {workload.cores, run.workloadOf(track).gpusOf(track.step),
+          mode == Mode::Duet ? 2 * bytes : bytes};
 }
 
 double Dispatcher::leaseSeconds(const measure::Task& task) const {
@@ -84,6 +86,7 @@ std::vector<Dispatcher::Assignment> Dispatcher::assign(double now) {
     backlog.take(*task);
     task->id = ++lastId;
     task->cachegrind = run.workloadOf(task->track).cachegrind;
+    task->runTarget = run.workloadOf(task->track).runTarget;
     task->cores = grant->cores;
     task->gpus = grant->gpus;
     held[rank] = {task->track.caseIndex, task->shard};

@@ -19,7 +19,8 @@ protected:
 
   void start(std::size_t ranks, const std::vector<std::uint32_t>& cores, double memory = 1e12) {
     plan = plan::makePlan({.subjects = {{"a"}, {"b"}}, .workloads = {workload}}, {});
-    const Resources resources(std::vector(ranks, measure::Allowance{{}, cores, {"0"}, memory}));
+    const Resources resources(
+        std::vector(ranks, measure::Allowance{{}, cores, {{"0", "a"}}, memory}));
     requireRoom(plan, resources);
     evidence.emplace(plan.run);
     dispatcher.emplace(plan, *evidence, resources);
@@ -93,6 +94,16 @@ TEST_F(DispatcherTest, AGpuServesOneTaskAndAMissingOneIsAnError) {
   EXPECT_EQ(dispatcher->assign(0).size(), 1U);
   workload.gpus = 2;
   EXPECT_THROW(start(2, {0, 1}), InputError);
+}
+
+TEST(Resources, GpusOfOneNameAreToldApartByTheirIds) {
+  Resources resources({{{}, {0}, {{"0", "a"}}}, {{}, {1}, {{"0", "b"}}}, {{}, {2}, {{"1", "a"}}}});
+  const std::optional<Grant> first = resources.acquire(0, {.gpus = 1});
+  ASSERT_TRUE(first);
+  EXPECT_TRUE(resources.acquire(1, {.gpus = 1}));
+  EXPECT_FALSE(resources.acquire(2, {.gpus = 1}));
+  resources.release(0, *first);
+  EXPECT_TRUE(resources.acquire(2, {.gpus = 1}));
 }
 
 TEST_F(DispatcherTest, ASilentRanksWorkGoesToAnother) {

@@ -1,6 +1,7 @@
 #include "harness/farm/job.h"
 
 #include "harness/farm/coordinator.h"
+#include "harness/farm/methods.h"
 #include "harness/farm/stop_signal.h"
 #include "harness/support/error.h"
 #include "harness/support/text.h"
@@ -11,9 +12,10 @@
 namespace irfarm::farm {
 namespace {
 
-std::vector<measure::Allowance> allowancesOf(Crew& crew, const plan::Plan& plan) {
+std::vector<measure::Allowance> allowancesOf(Crew& crew, const plan::Plan& plan,
+                                             measure::Workbench& bench) {
+  std::vector<measure::Allowance> allowances{surveyFor(plan, bench)};
   std::vector<Hello> hellos = crew.greet();
-  std::vector<measure::Allowance> allowances{measure::surveyNode()};
   for (std::size_t rank = 1; rank < hellos.size(); ++rank) {
     Hello& hello = hellos[rank];
     if (hello.error.empty() && hello.fingerprint != plan.run.header.fingerprint)
@@ -24,29 +26,6 @@ std::vector<measure::Allowance> allowancesOf(Crew& crew, const plan::Plan& plan)
     allowances.push_back(std::move(hello.allowance));
   }
   return allowances;
-}
-
-/// All ranks count instructions one way, or their counts would not be comparable.
-void chooseCounters(record::Run& run, const std::vector<measure::Allowance>& ranks,
-                    Progress& progress) {
-  if (std::ranges::all_of(ranks, [](const auto& rank) { return rank.machine.counters; }))
-    return;
-  const auto lacking = std::ranges::find(ranks, false, &measure::Allowance::hasValgrind);
-  for (record::Workload& workload : run.workloads) {
-    if (workload.metric != "instructions")
-      continue;
-    if (lacking != ranks.end())
-      throw InputError(fmt::format("workload '{}' counts instructions, but hardware counters are "
-                                   "unavailable, and {} has no valgrind to fall back on",
-                                   workload.name, lacking->machine.host));
-    workload.cachegrind = true;
-    workload.pairing = record::Pairing::Interleaved;
-    progress.say(fmt::format("{}: no hardware counters, so cachegrind counts instructions, about "
-                             "{} times slower",
-                             workload.name, measure::cachegrindSlowdown));
-    // Nor may a run that counted one way be resumed the other way.
-    ++run.header.fingerprint;
-  }
 }
 
 store::OpenRun openRun(const JobOptions& options, const record::Run& plan, Progress& progress) {
@@ -93,7 +72,9 @@ int runJob(const JobOptions& options, const std::function<int(const record::Run&
   Crew crew(world);
   Progress progress(options.isTerminal);
   plan::Plan plan = options.loadPlan();
-  const Resources resources(allowancesOf(crew, plan));
+  std::vector<measure::Allowance> ranks = allowancesOf(crew, plan, bench);
+  chooseTargets(plan, ranks, progress);
+  const Resources resources(std::move(ranks));
   requireRoom(plan, resources);
   plan::recordBinaries(plan);
   chooseCounters(plan.run, resources.allowances(), progress);

@@ -15,10 +15,17 @@ namespace irfarm::measure {
 
 using record::field;
 
+constexpr auto fieldsOf(const Gpu*) {
+  return std::tuple{field("name", &Gpu::name), field("id", &Gpu::id)};
+}
+
 constexpr auto fieldsOf(const Allowance*) {
-  return std::tuple{field("machine", &Allowance::machine), field("cores", &Allowance::cores),
-                    field("gpus", &Allowance::gpus), field("memory", &Allowance::memoryBytes),
-                    field("valgrind", &Allowance::hasValgrind)};
+  return std::tuple{field("machine", &Allowance::machine),
+                    field("cores", &Allowance::cores),
+                    field("gpus", &Allowance::gpus),
+                    field("memory", &Allowance::memoryBytes),
+                    field("valgrind", &Allowance::hasValgrind),
+                    field("why_no_cuda", &Allowance::whyNoCuda)};
 }
 
 constexpr auto fieldsOf(const Task*) {
@@ -30,7 +37,8 @@ constexpr auto fieldsOf(const Task*) {
                     field("rounds", &Task::rounds),
                     field("cachegrind", &Task::cachegrind),
                     field("cores", &Task::cores),
-                    field("gpus", &Task::gpus)};
+                    field("gpus", &Task::gpus),
+                    field("run_target", &Task::runTarget)};
 }
 
 constexpr auto fieldsOf(const TaskResult*) {

@@ -1,6 +1,7 @@
 #include "harness/farm/resources.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace irfarm::farm {
 namespace {
@@ -8,12 +9,12 @@ namespace {
 /// The rest is for the ranks themselves and for the page cache that inputs pass through.
 constexpr double usableMemoryShare = 0.9;
 
-template <class Item>
-std::vector<Item> firstFree(const std::vector<Item>& all, const std::set<Item>& busy,
-                            std::size_t count) {
+template <class Item, class Key, class KeyOf = std::identity>
+std::vector<Item> firstFree(const std::vector<Item>& all, const std::set<Key>& busy,
+                            std::size_t count, KeyOf keyOf = {}) {
   std::vector<Item> chosen;
   for (const Item& item : all)
-    if (chosen.size() < count && !busy.contains(item))
+    if (chosen.size() < count && !busy.contains(std::invoke(keyOf, item)))
       chosen.push_back(item);
   return chosen;
 }
@@ -36,13 +37,15 @@ bool Resources::isPossible(std::uint32_t rank, const Demand& demand) const {
 std::optional<Grant> Resources::acquire(std::uint32_t rank, const Demand& demand) {
   Node& node = nodes.at(ranks[rank].machine.host);
   Grant grant{firstFree(ranks[rank].cores, node.busyCores, demand.cores),
-              firstFree(ranks[rank].gpus, node.busyGpus, demand.gpus), demand.memoryBytes};
+              firstFree(ranks[rank].gpus, node.busyGpus, demand.gpus, &measure::Gpu::id),
+              demand.memoryBytes};
   const bool hasMemory =
       node.busyCores.empty() || node.reservedBytes + demand.memoryBytes <= node.memoryBytes;
   if (grant.cores.size() < demand.cores || grant.gpus.size() < demand.gpus || !hasMemory)
     return std::nullopt;
   node.busyCores.insert(grant.cores.begin(), grant.cores.end());
-  node.busyGpus.insert(grant.gpus.begin(), grant.gpus.end());
+  for (const measure::Gpu& gpu : grant.gpus)
+    node.busyGpus.insert(gpu.id);
   node.reservedBytes += grant.memoryBytes;
   return grant;
 }
@@ -51,8 +54,8 @@ void Resources::release(std::uint32_t rank, const Grant& grant) {
   Node& node = nodes.at(ranks[rank].machine.host);
   for (const std::uint32_t core : grant.cores)
     node.busyCores.erase(core);
-  for (const std::string& gpu : grant.gpus)
-    node.busyGpus.erase(gpu);
+  for (const measure::Gpu& gpu : grant.gpus)
+    node.busyGpus.erase(gpu.id);
   node.reservedBytes -= grant.memoryBytes;
 }
 

@@ -16,7 +16,7 @@ struct Demand {
 
 struct Grant {
   std::vector<std::uint32_t> cores;
-  std::vector<std::string> gpus;
+  std::vector<measure::Gpu> gpus;
   double memoryBytes = 0;
 };
 
@@ -43,7 +43,7 @@ private:
     std::set<std::uint32_t> cores; ///< That some rank may use.
     std::size_t ranks = 0;
     std::set<std::uint32_t> busyCores;
-    std::set<std::string> busyGpus;
+    std::set<std::string> busyGpus; ///< Their ids.
     double memoryBytes = 0;
     double reservedBytes = 0;
   };

@@ -2,6 +2,7 @@
 
 #include "harness/farm/messages.h"
 #include "harness/farm/stop_signal.h"
+#include "harness/measure/gpus.h"
 
 #include <thread>
 
@@ -31,16 +32,24 @@ std::optional<measure::TaskResult> Worker::await(std::chrono::microseconds patie
   return std::nullopt;
 }
 
+measure::Allowance surveyFor(const plan::Plan& plan, measure::Workbench& bench) {
+  measure::Allowance allowance = measure::surveyNode();
+  if (plan::mayUseGpus(plan))
+    measure::surveyGpus(bench, allowance);
+  return allowance;
+}
+
 void serveCoordinator(World& world, measure::Workbench& bench,
                       const std::function<plan::Plan()>& loadPlan) {
   Hello hello;
   plan::Plan plan;
   try {
-    hello.allowance = measure::surveyNode();
     plan = loadPlan();
+    hello.allowance = surveyFor(plan, bench);
     hello.fingerprint = plan.run.header.fingerprint;
   } catch (const std::exception& error) {
     hello.error = error.what();
+    hello.allowance.machine.host = measure::hostName();
   }
   world.send(0, pack(hello));
 

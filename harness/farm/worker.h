@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/farm/world.h"
+#include "harness/measure/node.h"
 #include "harness/measure/sampler.h"
 
 #include <future>
@@ -23,6 +24,9 @@ private:
   measure::Sampler sampler;
   std::future<measure::TaskResult> result;
 };
+
+/// What this rank can give to `plan`.
+measure::Allowance surveyFor(const plan::Plan& plan, measure::Workbench& bench);
 
 /// The life of every rank but 0, from its Hello to its Bye. `loadPlan` may throw.
 void serveCoordinator(World& world, measure::Workbench& bench,

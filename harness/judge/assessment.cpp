@@ -22,20 +22,21 @@ bool isDecided(const Finding& finding) {
 class Assessor {
 public:
   Assessor(const Evidence& evidence, Track track, bool reversed)
-      : workload(evidence.run().workloadOf(track)), total(totalPhase(track.step)),
-        observed(evidence.observe(track)),
+      : workload(evidence.run().workloadOf(track)), metric(workload.metricOf(track.step)),
+        total(totalPhase(track.step)), observed(evidence.observe(track)),
         standards{standardOf(evidence, track, Mode::Duet),
                   standardOf(evidence, track, Mode::Interleaved)} {
     if (reversed)
       swapSides();
     for (const Observations& each : observed)
       byName.emplace(Name(each.series->phase, each.series->metric), &each);
-    if (const Observations* cpu = find(total, "cpu"); cpu && workload.metric == "cpu") {
+    if (const Observations* cpu = find(total, "cpu"); cpu && metric == "cpu") {
       const Finding duet = findingIn(*cpu, Mode::Duet);
       distorted = duet.verdict && isChange(*duet.verdict) && workload.judgeTotal && duet.logRatio &&
                   std::abs(duet.logRatio->value) > std::log1p(tuning::confirmAbove);
     }
-    waitingChanged = workload.metric != "wall" && workload.judgeTotal && blockedTimeChanged();
+    waitingChanged =
+        metric != "wall" && metric != "device" && workload.judgeTotal && blockedTimeChanged();
   }
 
   Assessment assess() {
@@ -75,15 +76,15 @@ private:
 
   /// A phase is judged on one clock, and the total on the workload's metric and on memory.
   bool isJudged(const Series& series) const {
-    if (series.metric == "counter")
+    if (series.metric == "counter" || series.metric == "device")
       return true;
     if (series.phase != total) {
-      const std::string_view preferred = workload.metric == "wall" ? "wall" : "cpu";
+      const std::string_view preferred = metric == "wall" ? "wall" : "cpu";
       return series.metric == preferred || !find(series.phase, preferred);
     }
     // Threads that work while another waits hide the wait from blocked time.
     const bool watchesWall = waitingChanged || workload.cores > 1;
-    return workload.judgeTotal && (series.metric == workload.metric || series.metric == "memory" ||
+    return workload.judgeTotal && (series.metric == metric || series.metric == "memory" ||
                                    (series.metric == "wall" && watchesWall));
   }
 
@@ -186,6 +187,7 @@ private:
   }
 
   const Workload& workload;
+  std::string metric;
   std::string total;
   std::vector<Observations> observed;
   std::map<Name, const Observations*> byName;

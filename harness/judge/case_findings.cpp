@@ -47,6 +47,8 @@ Place placeOf(const Party& party, const Party& other, std::uint32_t caseIndex, S
 double valueOf(const Sample& sample, const std::string& metric) {
   if (metric == "wall")
     return sample.wallSeconds;
+  if (metric == "device")
+    return sample.deviceSeconds;
   return metric == "cpu" ? sample.cpuSeconds : sample.instructions;
 }
 
@@ -159,7 +161,11 @@ bool isSameWork(const Place& base, const Place& head) {
     return std::tie(workload.input, workload.command, workload.cores, workload.metric,
                     workload.cachegrind, run.cases[place.track.caseIndex].shards);
   };
+  const auto gpus = [](const Place& place) {
+    return place.evidence->run().workloadOf(place.track).gpusOf(place.track.step) > 0;
+  };
   return identity(base) == identity(head) &&
+         (base.track.step != Step::Run || gpus(base) == gpus(head)) &&
          base.evidence->inputHash(base.track) == head.evidence->inputHash(head.track);
 }
 
@@ -184,7 +190,8 @@ std::vector<Row> Matchup::rowsOf(CasePair cases, Step step) const {
   row.file = item.file;
   row.threshold = workload.threshold;
   const std::string unit = workload.metric == "instructions" ? "instructions" : "s";
-  row.series = intern({totalPhase(step), workload.metric, unit, false, Precision::Averaged});
+  row.series =
+      intern({totalPhase(step), workload.metricOf(step), unit, false, Precision::Averaged});
   const auto missing = [&](std::string why) {
     row.verdict = Verdict::Missing;
     row.note = std::move(why);

@@ -73,7 +73,8 @@ void requireLikeMachines(const Party& base, const Party& head) {
   const auto describe = [](const Party& party) {
     std::map<std::uint64_t, std::string> types;
     for (const Machine& machine : party.run().machines)
-      types[machine.key] = fmt::format("{} with {}", machine.cpu, countOf(machine.cores, "core"));
+      types[machine.key] = fmt::format("{} with {}{}", machine.cpu, countOf(machine.cores, "core"),
+                                       machine.gpu.empty() ? "" : " and " + machine.gpu);
     std::vector<std::string> names;
     names.reserve(types.size());
     for (const auto& [key, name] : types)
@@ -87,6 +88,26 @@ void requireLikeMachines(const Party& base, const Party& head) {
         "{} and {} never ran as a pair, nor on one type of machine: {} against {}. Measure both in "
         "one run",
         base.name(), head.name(), fmt::join(baseTypes, ", "), fmt::join(headTypes, ", ")));
+}
+
+void noteTargets(std::vector<std::string>& notes, const Run& run) {
+  std::map<std::string, std::vector<std::string>> workloadsByNote;
+  std::set<std::string> gpus;
+  for (const Machine& machine : run.machines)
+    if (!machine.gpu.empty())
+      gpus.insert(fmt::format("{}, driver {}", machine.gpu, machine.gpuDriver));
+  for (const Workload& workload : run.workloads) {
+    if (workload.runTarget == "host" && workload.compileTarget == "cuda")
+      workloadsByNote["compiled to PTX, but ran on the host, not on a GPU"].push_back(
+          workload.name);
+    else if (workload.runTarget == "simt")
+      workloadsByNote["ran on the simt emulator, whose times are not a GPU's"].push_back(
+          workload.name);
+    else if (workload.gpus > 0 && !gpus.empty())
+      workloadsByNote[fmt::format("ran on {}", fmt::join(gpus, "; "))].push_back(workload.name);
+  }
+  for (const auto& [note, workloads] : workloadsByNote)
+    notes.push_back(fmt::format("{}: {}.", fmt::join(workloads, ", "), note));
 }
 
 void addNotes(Comparison& comparison, const Party& head) {
@@ -105,6 +126,7 @@ void addNotes(Comparison& comparison, const Party& head) {
       notes.push_back(fmt::format("{}: instructions were counted by cachegrind, as hardware "
                                   "counters were unavailable.",
                                   workload.name));
+  noteTargets(notes, head.run());
   for (const std::string& workload : head.evidence->unsteadyInputs())
     notes.push_back(
         fmt::format("{}: an input changed between rounds. Each pair shared one, but its "

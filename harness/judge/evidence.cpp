@@ -14,7 +14,7 @@ Side sideOf(const Sample& sample) { return sample.subject == sample.head ? Head 
 
 using Total = std::pair<const Series*, double Sample::*>;
 
-std::array<Total, 5> totalsOf(const Workload& workload, Step step) {
+std::array<Total, 6> totalsOf(const Workload& workload, Step step) {
   const auto series = [&](const char* metric, const char* unit, Precision precision) {
     return intern({totalPhase(step), metric, unit, false, precision});
   };
@@ -22,6 +22,7 @@ std::array<Total, 5> totalsOf(const Workload& workload, Step step) {
   return {{{series("cpu", "s", Precision::Averaged), &Sample::cpuSeconds},
            {series("wall", "s", Precision::Averaged), &Sample::wallSeconds},
            {series("blocked", "s", Precision::Averaged), &Sample::blockedSeconds},
+           {series("device", "s", Precision::Averaged), &Sample::deviceSeconds},
            {series("instructions", "instructions", counted), &Sample::instructions},
            {series("memory", "B", Precision::Averaged), &Sample::peakRssBytes}}};
 }
@@ -144,7 +145,7 @@ const Case* Evidence::timeoutBelow(Track track) const {
 }
 
 std::vector<Observations> Evidence::observe(Track track) const {
-  const std::array<Total, 5> totals = totalsOf(source.workloadOf(track), track.step);
+  const std::array<Total, 6> totals = totalsOf(source.workloadOf(track), track.step);
   Collector collector(commonestMachine());
   const auto collect = [&](const Sample& sample, std::size_t round) {
     for (const auto& [series, member] : totals)

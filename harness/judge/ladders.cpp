@@ -85,7 +85,8 @@ std::vector<ScalingRow> scalingOf(const std::vector<Row>& startup,
       if (series.metric == "counter" || !seen.emplace(series.phase, series.metric).second)
         continue;
       ScalingRow scaling = judgeSeries(startup, sizes, row, basis == Basis::Alone);
-      const bool isTotal = series.phase == totalPhase(step) && series.metric == workload.metric;
+      const bool isTotal =
+          series.phase == totalPhase(step) && series.metric == workload.metricOf(step);
       const bool showsGrowth = scaling.superlinear || (scaling.headExponent && !scaling.tooSmall);
       if (isTotal ? workload.judgeTotal : showsGrowth)
         all.push_back(std::move(scaling));

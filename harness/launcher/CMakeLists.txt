@@ -1,6 +1,7 @@
 irfarm_library(counters SOURCES counters.cpp PUBLIC irfarm_support)
 
-irfarm_tool(irfarm-launcher SOURCES execution.cpp main.cpp process_tree.cpp LINK irfarm_counters)
+irfarm_tool(irfarm-launcher SOURCES execution.cpp gpu_probe.cpp main.cpp process_tree.cpp
+            LINK irfarm_counters ${CMAKE_DL_LIBS})
 
 irfarm_library(launcher SOURCES launcher.cpp PUBLIC irfarm_counters)
 irfarm_test(launcher SOURCES launcher_test.cpp LINK irfarm_launcher TOOLS irfarm-launcher)

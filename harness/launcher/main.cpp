@@ -3,6 +3,7 @@
 // some fabrics. It outlives a killed harness just long enough to clean up.
 
 #include "harness/launcher/execution.h"
+#include "harness/launcher/gpu_probe.h"
 #include "harness/support/files.h"
 
 #include <array>
@@ -75,11 +76,23 @@ void awaitHarnessExit() {
   }
 }
 
+int printGpus() {
+  try {
+    std::fputs(probeGpus().c_str(), stdout);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
+
 } // namespace
 } // namespace irfarm::launcher
 
 int main(int argc, char** argv) {
   using namespace irfarm;
+  if (argc == 2 && std::string_view(argv[1]) == "--gpus")
+    return launcher::printGpus();
   struct stat input{};
   if (argc != 2 || ::fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode)) {
     std::fputs("irfarm-launcher is started by `irfarm run`, and has no use alone.\n", stderr);

@@ -99,28 +99,6 @@ std::vector<std::uint32_t> usableCores(hwloc_topology_t topology) {
   return cores;
 }
 
-std::vector<std::string> visibleGpus() {
-  std::vector<std::string> gpus;
-  if (const char* listed = std::getenv("CUDA_VISIBLE_DEVICES")) {
-    // CUDA stops at the first entry that names no device.
-    for (const std::string_view entry : split(listed, ',')) {
-      const std::string_view name = trim(entry);
-      if (name.empty() || !(std::isdigit(static_cast<unsigned char>(name.front())) ||
-                            name.starts_with("GPU-") || name.starts_with("MIG-")))
-        break;
-      gpus.emplace_back(name);
-    }
-    return gpus;
-  }
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator("/dev", ignored)) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with("nvidia") && std::isdigit(static_cast<unsigned char>(name[6])))
-      gpus.push_back(std::to_string(gpus.size()));
-  }
-  return gpus;
-}
-
 double availableMemory(const record::Machine& machine) {
   const auto kibibytes = numberIn("/proc/meminfo", "MemAvailable:");
   double bytes = kibibytes ? *kibibytes * 1024 : static_cast<double>(machine.memoryBytes);
@@ -145,8 +123,17 @@ double availableMemory(const record::Machine& machine) {
 Allowance surveyNode() {
   const Topology topology = loadTopology();
   const record::Machine machine = describeMachine(topology.get());
-  return {machine, usableCores(topology.get()), visibleGpus(), availableMemory(machine),
+  return {machine,
+          usableCores(topology.get()),
+          {},
+          availableMemory(machine),
           findProgram("valgrind").has_value()};
+}
+
+std::string hostName() {
+  utsname system{};
+  ::uname(&system);
+  return system.nodename;
 }
 
 void pinThread(const std::vector<std::uint32_t>& cores) {

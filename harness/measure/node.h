@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/record/record.h"
+#include "harness/measure/task.h"
 
 #include <sys/types.h>
 
@@ -11,12 +11,16 @@ struct Allowance {
   record::Machine machine;
   /// Logical CPUs: one thread of each core, and only then the threads that share those cores.
   std::vector<std::uint32_t> cores;
-  std::vector<std::string> gpus; ///< As CUDA_VISIBLE_DEVICES names them.
-  double memoryBytes = 0;        ///< Free now, within any control group's limit.
+  std::vector<Gpu> gpus;
+  double memoryBytes = 0; ///< Free now, within any control group's limit.
   bool hasValgrind = false;
+  std::string whyNoCuda; ///< If the driver was asked for GPUs, and gave none.
 };
 
+/// Without its GPUs; see gpus.h.
 Allowance surveyNode();
+
+std::string hostName();
 
 /// Binds the calling thread.
 void pinThread(const std::vector<std::uint32_t>& cores);

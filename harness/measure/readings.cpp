@@ -2,6 +2,7 @@
 
 #include "harness/phases/phases.h"
 
+#include <cmath>
 #include <fmt/format.h>
 
 namespace irfarm::measure {
@@ -83,6 +84,10 @@ std::optional<Setback> readPhases(suite::PhaseFormat format, const plan::Job& jo
     const Precision precision = phase.perIteration ? Precision::Averaged : Precision::Timer;
     add({distinctName(phase.name), "cpu", "s", false, precision}, phase.cpuSeconds);
     add({distinctName(phase.name), "wall", "s", false, precision}, phase.wallSeconds);
+    // A GPU's events resolve half a microsecond, so even a short phase can be judged.
+    add({distinctName(phase.name), "device", "s", false, Precision::Averaged}, phase.deviceSeconds);
+    if (phase.deviceSeconds)
+      sample.deviceSeconds = std::fmax(sample.deviceSeconds, 0) + *phase.deviceSeconds;
   }
   for (const phases::Counter& counter : report.counters)
     add({distinctName(counter.name), "counter", counter.unit, counter.higherIsBetter,
@@ -105,6 +110,7 @@ void wrapInCachegrind(plan::Invocation& invocation, const fs::path& folder) {
 }
 
 std::optional<Setback> readCachegrind(const fs::path& folder, record::Sample& sample) {
+  sample.deviceSeconds = record::absent;
   std::erase_if(sample.readings, [](const record::Reading& reading) {
     return reading.series->precision != Precision::Exact;
   });

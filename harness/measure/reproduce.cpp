@@ -75,7 +75,7 @@ std::string reproduceCommand(const plan::Plan& plan, const plan::Job& job, recor
   if (step == record::Step::Run) {
     plan::Job fresh = job;
     fresh.module = job.output();
-    script.add(plan::measuredCommand(plan, fresh, record::Step::Compile));
+    script.add(plan::moduleCommand(plan, fresh));
     script.add(plan::measuredCommand(plan, fresh, step));
     return validUtf8(script.text);
   }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace irfarm::measure {
@@ -75,7 +76,7 @@ public:
     for (std::size_t index = 0; index < seats.size(); ++index) {
       if (const auto setback = examine(seats[index], outcomes[index], samples[index]))
         fail(samples[index], seats[index], *setback);
-      else if (step == Step::Compile && plan.run.workloadOf(task.track).executes)
+      else if (step == Step::Compile && task.runTarget == plan::compileTarget(workload))
         keepModule(seats[index]);
     }
     const bool failed =
@@ -105,7 +106,8 @@ private:
                           input.path,
                           lane.folder,
                           input.module(subject),
-                          input.reference.value_or(generate::Reference())};
+                          input.reference.value_or(generate::Reference()),
+                          task.runTarget};
       plan::Invocation invocation = plan::measuredCommand(plan, job, step);
       if (task.cachegrind)
         wrapInCachegrind(invocation, lane.folder);
@@ -131,6 +133,7 @@ private:
             .shard = task.shard,
             .inputHash = input.hash,
             .cores = fmt::format("{}", fmt::join(task.cores, ",")),
+            .gpus = listOf(task.gpus, &Gpu::id),
             .subject = seat.job.subject,
             .started = secondsSince1970()};
   }
@@ -172,7 +175,7 @@ private:
   std::optional<Setback> ensureModule(const Seat& seat) const {
     if (step != Step::Run || fs::exists(seat.job.module))
       return std::nullopt;
-    auto setback = runUntimed(seat, plan::measuredCommand(plan, seat.job, Step::Compile));
+    auto setback = runUntimed(seat, plan::moduleCommand(plan, seat.job));
     if (setback)
       setback->failure.message.insert(0, "did not compile it: the compiler ");
     else
@@ -197,6 +200,9 @@ private:
       setback = readPhases(workload.phases, seat.job, *seat.lane, sample);
     if (!setback && task.cachegrind)
       setback = readCachegrind(seat.job.folder, sample);
+    if (!setback && workload.measure.metric == suite::Metric::Device && step == Step::Command &&
+        std::isnan(sample.deviceSeconds))
+      setback = {Status::Unreadable, {"reported no phase with device_s, which the metric needs"}};
     return setback ? setback : checkAnswer(seat);
   }
 

@@ -4,6 +4,14 @@
 
 namespace irfarm::measure {
 
+struct Gpu {
+  /// As this rank's CUDA_VISIBLE_DEVICES names it. Under Slurm, each rank may call its own "0".
+  std::string name;
+  std::string id; ///< The same for every rank of the node: its UUID, where the driver tells.
+
+  bool operator==(const Gpu&) const = default;
+};
+
 /// Consecutive rounds of one shard, on the cores and GPUs that it has to itself.
 struct Task {
   std::uint64_t id = 0;
@@ -14,7 +22,8 @@ struct Task {
   std::uint32_t rounds = 1;
   bool cachegrind = false;
   std::vector<std::uint32_t> cores;
-  std::vector<std::string> gpus;
+  std::vector<Gpu> gpus;
+  std::string runTarget; ///< As in record::Workload.
 };
 
 struct TaskResult {
@@ -24,6 +33,9 @@ struct TaskResult {
   /// Why this rank cannot go on, such as a full disk. No subject is to blame for it.
   std::string fault;
 };
+
+/// The GPUs' names or ids, with commas between.
+std::string listOf(const std::vector<Gpu>& gpus, std::string Gpu::* member);
 
 /// Cachegrind's slowdown, by which its time limit is longer.
 inline constexpr double cachegrindSlowdown = 50;

@@ -2,8 +2,6 @@
 
 #include "harness/support/text.h"
 
-#include <fmt/format.h>
-
 namespace irfarm::measure {
 namespace {
 
@@ -42,7 +40,7 @@ launcher::Launch Workbench::prepare(const plan::Invocation& invocation, const Ta
   Environment additions = invocation.env;
   additions["PWD"] = invocation.folder;
   if (!task.gpus.empty())
-    additions["CUDA_VISIBLE_DEVICES"] = fmt::format("{}", fmt::join(task.gpus, ","));
+    additions["CUDA_VISIBLE_DEVICES"] = listOf(task.gpus, &Gpu::name);
   const std::string name = invocation.argv.empty() ? "" : invocation.argv.front();
   return {.program = plan::findProgram(invocation).value_or(name),
           .arguments = invocation.argv,

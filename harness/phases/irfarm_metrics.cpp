@@ -6,7 +6,8 @@ namespace {
 
 Phase readPhase(const JsonValue& entry) {
   Phase phase{entry["name"].name(), entry["cpu_s"].duration(), entry["wall_s"].duration()};
-  if (!phase.cpuSeconds && !phase.wallSeconds)
+  phase.deviceSeconds = entry["device_s"].duration();
+  if (!phase.cpuSeconds && !phase.wallSeconds && !phase.deviceSeconds)
     entry["cpu_s"].reject("seconds here or in wall_s");
   return phase;
 }

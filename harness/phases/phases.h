@@ -12,7 +12,8 @@ struct Phase {
   std::string name;
   std::optional<double> cpuSeconds;
   std::optional<double> wallSeconds;
-  bool perIteration = false; ///< A mean over many iterations, so precise however short.
+  bool perIteration = false;           ///< A mean over many iterations, so precise however short.
+  std::optional<double> deviceSeconds; ///< Of kernels, by a GPU's own clock.
 };
 
 struct Counter {

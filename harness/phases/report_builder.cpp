@@ -30,6 +30,7 @@ void ReportBuilder::add(Phase phase) {
   Phase& sum = report.phases[entry->second];
   accumulate(sum.cpuSeconds, phase.cpuSeconds, sum.name);
   accumulate(sum.wallSeconds, phase.wallSeconds, sum.name);
+  accumulate(sum.deviceSeconds, phase.deviceSeconds, sum.name);
 }
 
 void ReportBuilder::add(Counter counter) {

@@ -3,6 +3,7 @@
 #include "harness/support/files.h"
 
 #include <algorithm>
+#include <array>
 
 namespace irfarm::plan {
 namespace {
@@ -41,15 +42,14 @@ Invocation invoke(const Plan& plan, const Job& job, const suite::Command& comman
           file && !file->folder.empty() ? file->folder : plan.suite.folder, subject.env};
 }
 
-} // namespace
-
-suite::Command compileTemplate(const suite::Workload& workload, const suite::Subject& subject) {
+suite::Command compileFor(const std::string& target, const suite::Workload& workload,
+                          const suite::Subject& subject) {
   suite::Command command{"{prefix}/bin/irfarm-compile",
                          "{input}",
                          "-o",
                          "{output}",
                          "--target",
-                         "host",
+                         target,
                          "--metrics",
                          "{metrics}",
                          "{args}"};
@@ -62,6 +62,22 @@ suite::Command compileTemplate(const suite::Workload& workload, const suite::Sub
   if (!setsThreads)
     append(command, {"--threads", std::to_string(workload.cores)});
   return command;
+}
+
+} // namespace
+
+std::string compileTarget(const suite::Workload& workload) {
+  constexpr std::array targets{"cuda", "host", "cuda", "simt"};
+  // The early phases are the same for every target, and an older subject may have only the host.
+  const bool reachesCodegen =
+      workload.stopAfter.empty() || workload.stopAfter == "codegen" || workload.stopAfter == "link";
+  return workload.target == suite::Target::Auto && !reachesCodegen
+             ? "host"
+             : targets[static_cast<std::size_t>(workload.target)];
+}
+
+suite::Command compileTemplate(const suite::Workload& workload, const suite::Subject& subject) {
+  return compileFor(compileTarget(workload), workload, subject);
 }
 
 suite::Command runTemplate(const suite::Workload& workload, const suite::Subject& subject) {
@@ -85,6 +101,12 @@ Invocation measuredCommand(const Plan& plan, const Job& job, record::Step step) 
   for (std::size_t index = 0; index < job.reference.expected.size(); ++index)
     append(run.argv, {"--output", "@" + job.result(index).string()});
   return run;
+}
+
+Invocation moduleCommand(const Plan& plan, const Job& job) {
+  return invoke(
+      plan, job,
+      compileFor(job.runTarget, plan.workloadOf(job.caseIndex), plan.suite.subjects[job.subject]));
 }
 
 Invocation checkCommand(const Plan& plan, const Job& job) {

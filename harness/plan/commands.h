@@ -23,6 +23,7 @@ struct Job {
   std::filesystem::path folder; ///< Private to the sample.
   std::filesystem::path module; ///< For the Run step, as is `reference`.
   generate::Reference reference;
+  std::string runTarget; ///< As in record::Workload.
 
   std::filesystem::path output() const { return folder / "output"; }
   std::filesystem::path metrics() const { return folder / "metrics.json"; }
@@ -32,12 +33,17 @@ struct Job {
 };
 
 Invocation measuredCommand(const Plan& plan, const Job& job, record::Step step);
+/// Compiles the module that the Run step takes.
+Invocation moduleCommand(const Plan& plan, const Job& job);
 Invocation checkCommand(const Plan& plan, const Job& job);
 
 /// For a workload with its own `generate`.
 Invocation generateCommand(const Plan& plan, std::uint32_t caseIndex, std::uint32_t shard);
 /// For a workload with a built-in `generator`.
 generate::Request generateRequest(const Plan& plan, std::uint32_t caseIndex, std::uint32_t shard);
+
+/// What the bundled compiler is measured for.
+std::string compileTarget(const suite::Workload& workload);
 
 /// The bundled tools' commands, unexpanded.
 suite::Command compileTemplate(const suite::Workload& workload, const suite::Subject& subject);

@@ -72,7 +72,7 @@ record::Pairing pairingOf(const suite::Workload& workload) {
   const bool needsOwnCores = workload.measure.metric == suite::Metric::Wall ||
                              workload.phases == suite::PhaseFormat::MlirTiming ||
                              workload.phases == suite::PhaseFormat::TimeTrace ||
-                             workload.cores > 1 || workload.gpus > 0;
+                             workload.cores > 1 || (workload.gpus > 0 && !workload.command.empty());
   return needsOwnCores || workload.measure.pairing == suite::Pairing::Interleaved
              ? record::Pairing::Interleaved
              : record::Pairing::Auto;
@@ -97,7 +97,7 @@ std::string commandOf(const suite::Workload& workload, bool executes) {
 }
 
 record::Workload describe(const suite::Workload& workload) {
-  constexpr std::array metrics{"cpu", "wall", "instructions"};
+  constexpr std::array metrics{"cpu", "wall", "instructions", "device"};
   const suite::Measure& measure = workload.measure;
   const generate::FamilyInfo* family =
       workload.generator.empty() ? nullptr : &generate::family(workload.generator);
@@ -116,7 +116,12 @@ record::Workload describe(const suite::Workload& workload) {
           .maxSamples = measure.maxSamples.value_or(0),
           .pairing = pairingOf(workload),
           .cores = workload.cores,
-          .timeoutSeconds = measure.timeoutSeconds};
+          .timeoutSeconds = measure.timeoutSeconds,
+          .gpus = bundled && !executes ? 0
+                                       : std::max<std::uint32_t>(
+                                             workload.gpus, workload.target == suite::Target::Cuda),
+          .compileTarget = bundled ? compileTarget(workload) : "",
+          .runTarget = executes ? compileTarget(workload) : ""};
 }
 
 void addCases(Plan& plan, std::uint32_t index) {
@@ -203,12 +208,7 @@ Plan makePlan(suite::Suite suite, const Selection& selection) {
   for (const suite::Subject& subject : plan.suite.subjects)
     plan.run.subjects.push_back({.name = subject.name});
   for (std::uint32_t index = 0; index < plan.suite.workloads.size(); ++index) {
-    const suite::Workload& workload = plan.suite.workloads[index];
-    if (workload.target == suite::Target::Cuda || workload.target == suite::Target::Simt)
-      throw InputError(fmt::format("{}: workload '{}': the bundled compiler has no GPU target; use "
-                                   "target = \"host\" or \"auto\"",
-                                   plan.suite.path.string(), workload.name));
-    plan.run.workloads.push_back(describe(workload));
+    plan.run.workloads.push_back(describe(plan.suite.workloads[index]));
     addCases(plan, index);
   }
   plan.run.header = {.suite = plan.suite.name,
@@ -233,6 +233,12 @@ void recordBinaries(Plan& plan) {
   for (const fs::path& source : inputSourcesOf(plan))
     all += fmt::format(" {}", hashFile(source));
   plan.run.header.fingerprint = hashBytes(all);
+}
+
+bool mayUseGpus(const Plan& plan) {
+  return std::ranges::any_of(plan.run.workloads, [](const record::Workload& workload) {
+    return workload.gpus > 0 || workload.runTarget == "cuda";
+  });
 }
 
 double expectedMemoryBytes(const Plan& plan, std::uint32_t caseIndex) {

@@ -29,6 +29,8 @@ Plan makePlan(suite::Suite suite, const Selection& selection);
 /// Throws InputError for a program that cannot be found.
 void recordBinaries(Plan& plan);
 
+bool mayUseGpus(const Plan& plan);
+
 /// A guess at one sample's resident memory, for use until one has been measured.
 double expectedMemoryBytes(const Plan& plan, std::uint32_t caseIndex);
 

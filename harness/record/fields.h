@@ -1,7 +1,7 @@
 #pragma once
 
 // The stored name of every field and enumerator. The journal and the HDF5 file both follow it, so a
-// change here is a change of format.
+// change here is a change of format, unless it adds a `laterField`.
 
 #include "harness/record/record.h"
 
@@ -18,12 +18,20 @@ struct Field {
   const char* name;
   Value Owner::* member;
   const char* unit;
+  bool mayBeAbsent = false;
 };
 
 template <class Owner, class Value>
 constexpr Field<Owner, Value> field(const char* name, Value Owner::* member,
                                     const char* unit = nullptr) {
   return {name, member, unit};
+}
+
+/// One that older files lack. There it keeps its default value.
+template <class Owner, class Value>
+constexpr Field<Owner, Value> laterField(const char* name, Value Owner::* member,
+                                         const char* unit = nullptr) {
+  return {name, member, unit, true};
 }
 
 /// A type has fields when `fieldsOf(const T*)` is declared in its namespace.
@@ -96,7 +104,9 @@ constexpr auto fieldsOf(const Sample*) {
                     field("blocked", &Sample::blockedSeconds, "s"),
                     field("peak_rss", &Sample::peakRssBytes, "B"),
                     field("instructions", &Sample::instructions, "instructions"),
-                    field("cycles", &Sample::cycles, "cycles")};
+                    field("cycles", &Sample::cycles, "cycles"),
+                    laterField("device", &Sample::deviceSeconds, "s"),
+                    laterField("gpus", &Sample::gpus)};
 }
 
 constexpr auto fieldsOf(const Subject*) {
@@ -123,7 +133,10 @@ constexpr auto fieldsOf(const Workload*) {
                     field("max_samples", &Workload::maxSamples),
                     field("pairing", &Workload::pairing),
                     field("cores", &Workload::cores),
-                    field("timeout", &Workload::timeoutSeconds, "s")};
+                    field("timeout", &Workload::timeoutSeconds, "s"),
+                    laterField("gpus", &Workload::gpus),
+                    laterField("compile_target", &Workload::compileTarget),
+                    laterField("run_target", &Workload::runTarget)};
 }
 
 constexpr auto fieldsOf(const Case*) {
@@ -141,7 +154,9 @@ constexpr auto fieldsOf(const Machine*) {
                     field("threads", &Machine::threads),
                     field("memory", &Machine::memoryBytes, "B"),
                     field("kernel", &Machine::kernel),
-                    field("counters", &Machine::counters)};
+                    field("counters", &Machine::counters),
+                    laterField("gpu", &Machine::gpu),
+                    laterField("gpu_driver", &Machine::gpuDriver)};
 }
 
 constexpr auto fieldsOf(const Header*) {

@@ -51,7 +51,8 @@ T decode(const Json& json) {
   } else if constexpr (HasFields<T>) {
     T value;
     forEachField<T>([&]<class Value>(const Field<T, Value>& each) {
-      value.*each.member = decode<Value>(json.at(each.name));
+      if (!each.mayBeAbsent || json.contains(each.name))
+        value.*each.member = decode<Value>(json.at(each.name));
     });
     if constexpr (std::is_same_v<T, Sample>) {
       value.readings = decode<std::vector<Reading>>(json.at("readings"));

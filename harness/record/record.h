@@ -39,7 +39,7 @@ enum class Precision {
 /// A quantity that samples have a value for.
 struct Series {
   std::string phase;  ///< Or a counter's name.
-  std::string metric; ///< cpu, wall, instructions, memory or counter.
+  std::string metric; ///< cpu, wall, device, instructions, memory or counter.
   std::string unit;
   bool higherIsBetter = false;
   Precision precision = Precision::Timer;
@@ -85,6 +85,7 @@ struct Sample {
   std::uint32_t machine = 0;
   std::uint64_t machineKey = 0;
   std::string cores; ///< The affinity, as "2,3".
+  std::string gpus;  ///< Those that it had to itself.
 
   std::uint32_t subject = 0;
   Status status = Status::Ok;
@@ -96,6 +97,7 @@ struct Sample {
   double peakRssBytes = absent;
   double instructions = absent;
   double cycles = absent;
+  double deviceSeconds = absent; ///< Summed over the phases that it reported.
   std::vector<Reading> readings;
   Failure failure; ///< Empty when `status` is Ok.
 
@@ -130,6 +132,15 @@ struct Workload {
   Pairing pairing = Pairing::Auto;
   std::uint32_t cores = 1;
   double timeoutSeconds = 0;
+  std::uint32_t gpus = 0;    ///< Of a Command or Run step.
+  std::string compileTarget; ///< What the bundled compiler was measured for.
+  std::string runTarget;     ///< Where the bundled runtime ran. Empty if it did not.
+
+  /// What the step's total is judged on: a step that has no GPU falls back from device to cpu.
+  std::string metricOf(Step step) const {
+    return metric == "device" && gpusOf(step) == 0 ? "cpu" : metric;
+  }
+  std::uint32_t gpusOf(Step step) const { return step == Step::Compile ? 0 : gpus; }
 };
 
 /// A workload's cases are adjacent, in ascending size.
@@ -143,7 +154,7 @@ struct Case {
 
 struct Machine {
   std::string host;
-  std::uint64_t key = 0; ///< Equal on like machines: a hash of the CPU's model and topology.
+  std::uint64_t key = 0; ///< Equal on like machines: a hash of the processors' models and topology.
   std::string cpu;
   std::uint32_t packages = 0;
   std::uint32_t cores = 0;
@@ -151,6 +162,8 @@ struct Machine {
   std::uint64_t memoryBytes = 0;
   std::string kernel;
   bool counters = false; ///< perf_event_open counts instructions here.
+  std::string gpu;       ///< The model, if the run had a use for one.
+  std::string gpuDriver;
 
   bool operator==(const Machine&) const = default;
 };

@@ -181,6 +181,12 @@ void File::writeAttribute(const std::string& path, const std::string& name, cons
   });
 }
 
+bool File::has(const std::string& path) const {
+  const htri_t exists = H5Lexists(file, path.c_str(), H5P_DEFAULT);
+  check(exists, "look for " + path);
+  return exists > 0;
+}
+
 void File::readColumn(const std::string& path, Column& column) const {
   const std::string action = "read " + path;
   const Handle data(H5Dopen2(file, path.c_str(), H5P_DEFAULT), action);

@@ -46,6 +46,9 @@ public:
   /// Sets an attribute of the object at `path` to the single element of `value`.
   void writeAttribute(const std::string& path, const std::string& name, const Column& value);
 
+  /// The groups above it must exist.
+  bool has(const std::string& path) const;
+
   // These convert to the type that `column` or `value` already holds.
   void readColumn(const std::string& path, Column& column) const;
   void readAttribute(const std::string& path, const std::string& name, Column& value) const;

@@ -85,8 +85,9 @@ template <class Row>
 void readTable(const h5::File& file, const std::string& group, std::vector<Row>& table) {
   std::optional<std::vector<Row>> rows;
   forEachField<Row>([&](const auto& each) {
-    scatter(rows, each.member,
-            [&](h5::Column& column) { file.readColumn(group + "/" + each.name, column); });
+    const std::string path = group + "/" + each.name;
+    if (!each.mayBeAbsent || file.has(path))
+      scatter(rows, each.member, [&](h5::Column& column) { file.readColumn(path, column); });
   });
   table = std::move(*rows);
 }

@@ -122,6 +122,7 @@ TEST_F(Diagnostics, WhatADuetCannotMeasure) {
   expectOne(own + "metric = 'wall'" + duet, "6: metric", "wall time");
   expectOne(own + "phases = 'mlir-timing'" + duet, "6: phases", "wall-clock");
   expectOne(own + "cores = 2" + duet, "6: cores", "one core");
+  expectOne(own + "metric = 'device'", "5: command", "device_s");
   expectOne(own + "gpus = 1" + duet, "6: gpus", "GPU");
   EXPECT_EQ(refusal(own + duet), "(accepted)");
 }

@@ -26,7 +26,7 @@ const Names& measureKeys() {
 
 MeasureSettings readMeasure(const Table& table, MeasureSettings settings) {
   Measure& measure = settings.measure;
-  table.choose("metric", {"cpu", "wall", "instructions"}, measure.metric);
+  table.choose("metric", {"cpu", "wall", "instructions", "device"}, measure.metric);
   table.choose("pairing", {"auto", "duet", "interleaved"}, measure.pairing);
   measure.threshold = table.read("threshold", toThreshold).value_or(measure.threshold);
   measure.timeoutSeconds = table.timeout("timeout").value_or(measure.timeoutSeconds);

@@ -16,7 +16,7 @@ name = "starter"
 [measure]
 threshold = "2%"          # the smallest change that matters
 max_samples = 12          # keeps this example short; remove it for real work
-# metric = "cpu"          # cpu, wall or instructions
+# metric = "cpu"          # cpu, wall, instructions or device
 # timeout = "120s"
 # memory_limit = "8GiB"
 

@@ -19,7 +19,7 @@ struct Value {
 };
 using Variables = std::map<std::string, Value, std::less<>>;
 
-enum class Metric { Cpu, Wall, Instructions };
+enum class Metric { Cpu, Wall, Instructions, Device };
 enum class Pairing { Auto, Duet, Interleaved };
 enum class PhaseFormat { None, Irfarm, MlirTiming, TimeTrace, GoogleBenchmark };
 enum class Target { Auto, Host, Cuda, Simt };

@@ -171,6 +171,16 @@ void checkDuet(const Table& table, const Workload& workload) {
     refuse(workload.gpus > 0 ? "gpus" : "target", "they would compete for the GPU");
 }
 
+void checkDeviceMetric(const Table& table, const Workload& workload) {
+  if (workload.measure.metric != Metric::Device)
+    return;
+  if (workload.target == Target::Host || workload.target == Target::Simt)
+    table.complain("target", R"(metric = "device" is a GPU's time; use "cuda" or "auto")");
+  if (!workload.command.empty() && (workload.phases != PhaseFormat::Irfarm || workload.gpus == 0))
+    table.complain("command", R"(metric = "device" needs gpus = 1 or more, and phases = "irfarm" )"
+                              "with a device_s in some phase");
+}
+
 } // namespace
 
 Workload readWorkload(const Table& table, const Suite& suite, const MeasureSettings& defaults) {
@@ -191,6 +201,7 @@ Workload readWorkload(const Table& table, const Suite& suite, const MeasureSetti
   else
     readBundled(table, workload);
   checkDuet(table, workload);
+  checkDeviceMetric(table, workload);
   checkCommands(table, workload, suite.subjects);
   return workload;
 }

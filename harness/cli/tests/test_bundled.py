@@ -10,7 +10,7 @@ pytestmark = pytest.mark.skipif(
     not (BIN / "irfarm-compile").exists(), reason="this is a build of the harness alone"
 )
 
-TENSORS = {"name": "tensors", "generator": "tensors", "sizes": [8]}
+TENSORS = {"name": "tensors", "generator": "tensors", "sizes": [8], "target": "host"}
 
 
 def install_runtime(farm, script):
@@ -36,6 +36,16 @@ def test_compiling_and_executing_are_sampled_separately(farm):
     [
         ("inner-refs", [{"shape": shape} for shape in ("paths", "wide", "deep", "loops")]),
         ("async-loops", [{"shape": "wide"}, {"shape": "deep"}, {}, {"depth": 3}]),
+        ("buffer-graphs", [{}, {"shape": "fan", "live": 2}, {"shape": "stencil", "copy_every": 1}]),
+        (
+            "reductions",
+            [
+                {"combiner": "mixed", "extent": 33},
+                {"combiner": "mixed", "axis": "outer", "dynamic": "extent", "type": "f32"},
+                {"combiner": "mixed", "axis": "full", "dynamic": "none", "body": 5, "extent": 7},
+                {"axis": "full", "rows": 1, "body": 0},
+            ],
+        ),
         (
             "abstractions",
             [
@@ -49,6 +59,7 @@ def test_compiling_and_executing_are_sampled_separately(farm):
 def test_current_and_legacy_algorithms_give_the_reference_answer(farm, generator, variants):
     legacy = [f"--legacy={name}" for name in ("verifier", "deabstraction", "scheduler")]
     once = {"generator": generator, "min_samples": 1, "max_samples": 1, "compile_args": ["-O0"]}
+    once["target"] = "host"
     workloads = [
         # A size of 1 leaves the second shard empty.
         once | {"name": f"w{number}", "params": params, "sizes": [1, 41], "shards": 2}
@@ -63,8 +74,11 @@ def test_current_and_legacy_algorithms_give_the_reference_answer(farm, generator
 
 def test_the_known_regressions_show_on_their_counters(farm):
     suite = Path(__file__).parents[3] / "configs/known-regressions.toml"
-    farm.cli("run", suite, "--only", "a*", "--store", farm.store)
+    farm.cli("run", suite, "--only", "[abr]*", "--store", farm.store)
     cases = farm.compare("current", "legacy", status=1)["cases"]
+    edges = row(cases, workload="buffer-graphs", phase="teardown.stale_edges")
+    assert (edges["base"], edges["verdict"]) == (0, "regressed")
+    assert row(cases, workload="reductions", phase="codegen.ptx_bytes")["ratio"] > 4
     slots = row(cases, workload="abstractions", phase="deabstract.surviving_slots")
     assert (slots["base"], slots["head"], slots["verdict"]) == (0, slots["size"], "regressed")
     for counter in ("schedule.makespan", "schedule.exposed_latency"):
