@@ -15,14 +15,20 @@ std::unique_ptr<Device> openDevice(const module::ModuleT& module, unsigned) {
 
 std::uint64_t workgroupCount(const module::KernelT& kernel,
                              std::span<const std::uint64_t> scalars) {
+  auto read = [&](std::uint32_t slot) {
+    if (slot >= scalars.size())
+      throw module::InputError(
+          fmt::format("the grid of {} reads scalar {} of {}", kernel.name, slot, scalars.size()));
+    return scalars[slot];
+  };
   std::uint64_t count = 1;
-  for (const module::GridAxis& axis : kernel.grid) {
-    if (axis.slot() >= scalars.size())
-      throw module::InputError(fmt::format("the grid of {} reads scalar {} of {}", kernel.name,
-                                           axis.slot(), scalars.size()));
-    count *= (scalars[axis.slot()] + axis.tile() - 1) / axis.tile();
-  }
-  return count;
+  for (const module::GridAxis& axis : kernel.grid)
+    count *= (read(axis.slot()) + axis.tile() - 1) / axis.tile();
+  for (std::uint32_t slot : kernel.reduced)
+    if (std::uint64_t extent = read(slot);
+        extent > 0 && __builtin_mul_overflow(count, extent, &count))
+      count = UINT64_MAX;
+  return count == 0 ? 0 : (count - 1) / kernel.grain + 1;
 }
 
 void throwIfFaulted(module::Fault fault, const module::KernelT& kernel, std::string_view label) {

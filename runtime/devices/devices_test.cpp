@@ -44,6 +44,11 @@ TEST(Device, TheGridRoundsUp) {
   EXPECT_EQ(workgroupCount(kernel, Scalars{33, 99, 8}), 6U);
   EXPECT_EQ(workgroupCount(kernel, Scalars{33, 99, 0}), 0U);
   EXPECT_THROW(workgroupCount(kernel, Scalars{33}), module::InputError);
+  kernel.reduced = {1};
+  kernel.grain = 4;
+  EXPECT_EQ(workgroupCount(kernel, Scalars{33, 99, 8}), 149U);
+  EXPECT_EQ(workgroupCount(kernel, Scalars{33, 0, 8}), 2U);
+  EXPECT_EQ(workgroupCount(kernel, Scalars{33, 99, 0}), 0U);
 }
 
 } // namespace

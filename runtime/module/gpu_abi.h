@@ -6,9 +6,9 @@
 // fault word, a pointer to the queue's scratch memory, and one 64-bit word for each of the scalars
 // that HostKernel describes. The grid has one dimension, and each workgroup has `Kernel::threads`.
 //
-// `Kernel::grid` tells how many workgroups are of use. A kernel strides over its work, and is right
-// with any number from 1 to maxWorkgroups. It is not launched when none is of use. No workgroup may
-// wait for another, because a device may run them one after the other.
+// `Kernel::grid`, `reduced` and `grain` tell how many workgroups are of use. A kernel strides over
+// its work, and is right with any number from 1 to maxWorkgroups. It is not launched when none is
+// of use. No workgroup may wait for another, because a device may run them one after the other.
 
 #include <cstddef>
 #include <cstdint>

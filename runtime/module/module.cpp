@@ -51,7 +51,8 @@ void verifyContents(const ModuleT& module) {
       throw InputError("the module has a constant whose size does not match its type");
   }
   for (const auto& kernel : module.kernels)
-    if (std::ranges::any_of(kernel->grid, [](const GridAxis& axis) { return axis.tile() == 0; }))
+    if (kernel->grain == 0 ||
+        std::ranges::any_of(kernel->grid, [](const GridAxis& axis) { return axis.tile() == 0; }))
       throw InputError(fmt::format("kernel {} has an empty tile", kernel->name));
   for (const auto& function : module.functions) {
     for (const auto* types : {&function->arguments, &function->results})
@@ -104,7 +105,8 @@ std::string serialize(const ModuleT& module) {
   for (const auto& constant : module.constants)
     bound += typeBound(*constant->type) + constant->data.size();
   for (const auto& kernel : module.kernels)
-    bound += 128 + kernel->name.size() + 8 * kernel->grid.size() + textBound(kernel->assertions);
+    bound += 128 + kernel->name.size() + 8 * (kernel->grid.size() + kernel->reduced.size()) +
+             textBound(kernel->assertions);
   for (const auto* texts : {&module.messages, &module.watches, &module.transfer_names})
     bound += textBound(*texts);
   bound += sizeof(Transfer) * module.transfers.size();
