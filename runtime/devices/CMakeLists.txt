@@ -1,7 +1,16 @@
 find_package(Kokkos REQUIRED)
+block()
+  set(Boost_USE_STATIC_LIBS ON)
+  find_package(Boost REQUIRED CONFIG COMPONENTS context)
+endblock()
 
-irfarm_library(devices SOURCES cpu_features.cpp device.cpp host_device.cpp kernel_library.cpp
-               PUBLIC irfarm_module PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+irfarm_library(simt
+  SOURCES fibers.cpp kernel_library.cpp simt_machine.cpp simt_memory.cpp
+  PUBLIC irfarm_module PRIVATE Boost::context fmt::fmt ${CMAKE_DL_LIBS})
+
+irfarm_library(devices
+  SOURCES cpu_features.cpp device.cpp gpu_launch.cpp host_device.cpp simt_device.cpp
+  PUBLIC irfarm_module PRIVATE irfarm_simt fmt::fmt ${CMAKE_DL_LIBS})
 if(Kokkos_LIBRARIES MATCHES "trilinos_kokkoscore")
   # Debian's Trilinos package has a Kokkos::kokkos target that names a missing folder.
   target_include_directories(irfarm_devices SYSTEM PRIVATE ${Kokkos_INCLUDE_DIRS})

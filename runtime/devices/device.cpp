@@ -1,6 +1,7 @@
 #include "runtime/devices/device.h"
 
 #include "runtime/devices/host_device.h"
+#include "runtime/devices/simt_device.h"
 
 #include <fmt/core.h>
 
@@ -9,8 +10,10 @@ namespace irfarm::runtime {
 std::unique_ptr<Device> openDevice(const module::ModuleT& module, unsigned) {
   if (module.target == "host")
     return openHostDevice(module);
-  throw module::InputError(
-      fmt::format("the module is for target '{}', and this runtime has only host", module.target));
+  if (module.target == "simt")
+    return openSimtDevice(module);
+  throw module::InputError(fmt::format(
+      "the module is for target '{}', and this runtime has host and simt", module.target));
 }
 
 std::uint64_t workgroupCount(const module::KernelT& kernel,
