@@ -1,5 +1,5 @@
-# Finds MLIR and lld, and links them statically with the host's back end alone: the shared
-# libraries would add about 40 ms to every sample of the compiler.
+# Finds MLIR and lld, and links them statically with the host's and NVPTX back ends alone: the
+# shared libraries would add about 40 ms to every sample of the compiler.
 
 find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
@@ -8,7 +8,11 @@ if(NOT LLVM_VERSION_MAJOR EQUAL 22)
 endif()
 find_package(LLD REQUIRED CONFIG HINTS "${MLIR_DIR}/../lld")
 
-set(IRFARM_LLVM_BACKENDS ${LLVM_NATIVE_ARCH})
+if(NOT "NVPTX" IN_LIST LLVM_TARGETS_TO_BUILD)
+  message(FATAL_ERROR "irfarm needs LLVM's NVPTX back end, and ${LLVM_DIR} was built without it. "
+                      "Set MLIR_DIR, or build with -DIRFARM_HARNESS_ONLY=ON.")
+endif()
+set(IRFARM_LLVM_BACKENDS ${LLVM_NATIVE_ARCH} NVPTX)
 
 # lld registers every back end and plug-in for link-time optimisation, which kernels never use.
 # Empty definitions keep those out of the executable.

@@ -15,7 +15,7 @@ class HostBackend {
 public:
   explicit HostBackend(unsigned optLevel);
 
-  /// Records the target, the architecture and the CPU features that the code may use.
+  /// Records the architecture and the CPU features that the code may use.
   void describe(module::ModuleT& module) const;
 
   /// Returns a position-independent object file. Thread-safe.

@@ -14,13 +14,6 @@ constexpr std::int64_t rowReductionTile = 16;
 constexpr std::int64_t elementwiseRow = 1024;
 constexpr std::int64_t accumulatingRow = 256;
 
-/// Iterations of such a loop write different elements of every output.
-bool isParallel(const LoopSpace& space, unsigned loop) {
-  return llvm::all_of(space.outputs, [&](AffineMap map) {
-    return llvm::is_contained(map.getResults(), getAffineDimExpr(loop, map.getContext()));
-  });
-}
-
 /// Higher when stepping `loop` moves through memory in order. Stores weigh more than loads.
 int locality(const LoopSpace& space, unsigned loop) {
   auto score = [&](AffineMap map) {
@@ -38,6 +31,12 @@ int locality(const LoopSpace& space, unsigned loop) {
 }
 
 } // namespace
+
+bool isParallel(const LoopSpace& space, unsigned loop) {
+  return llvm::all_of(space.outputs, [&](AffineMap map) {
+    return llvm::is_contained(map.getResults(), getAffineDimExpr(loop, map.getContext()));
+  });
+}
 
 LoopPlan planHostLoops(const LoopSpace& space) {
   SmallVector<unsigned> parallel;

@@ -19,6 +19,9 @@ struct LoopSpace {
   llvm::SmallVector<mlir::AffineMap> outputs;
 };
 
+/// Iterations of such a loop write different elements of every output.
+bool isParallel(const LoopSpace& space, unsigned loop);
+
 LoopPlan planHostLoops(const LoopSpace& space);
 
 } // namespace irfarm::compiler

@@ -1,5 +1,6 @@
 #include "compiler/codegen/to_llvm.h"
 
+#include "compiler/codegen/libdevice_calls.h"
 #include "compiler/codegen/payload_guards.h"
 
 #include <llvm/IR/Module.h>
@@ -89,6 +90,7 @@ LogicalResult convertToLlvmDialect(ModuleOp module) {
   populateMathToLLVMConversionPatterns(converter, patterns);
   ConversionTarget target(*module.getContext());
   target.addLegalDialect<LLVM::LLVMDialect>();
+  target.addLegalDialect("nvvm");
   target.addLegalOp<ModuleOp>();
   if (failed(applyFullConversion(module, target, std::move(patterns))))
     return failure();
@@ -107,7 +109,11 @@ void returnAfterFaults(ModuleOp module) {
   });
   for (Block* block : faulting) {
     OpBuilder builder(block->getTerminator());
-    LLVM::ReturnOp::create(builder, block->back().getLoc(), ValueRange{});
+    Location location = block->back().getLoc();
+    SmallVector<Value, 1> zeros;
+    for (Type type : cast<LLVM::LLVMFuncOp>(block->getParentOp()).getResultTypes())
+      zeros.push_back(LLVM::ZeroOp::create(builder, location, type));
+    LLVM::ReturnOp::create(builder, location, zeros);
     block->back().erase();
   }
 }
@@ -131,6 +137,20 @@ std::unique_ptr<llvm::Module> lowerToLlvm(ModuleOp module, llvm::LLVMContext& co
     return nullptr;
   returnAfterFaults(module);
   return translateModuleToLLVMIR(module, context, "kernels");
+}
+
+std::unique_ptr<llvm::Module> lowerGpuToLlvm(ModuleOp module, llvm::LLVMContext& context) {
+  callLibdevice(module);
+  std::unique_ptr<llvm::Module> code = lowerToLlvm(module, context, /*approximate=*/false);
+  if (code)
+    for (llvm::Function& function : *code)
+      if (!function.isDeclaration() && function.getCallingConv() != llvm::CallingConv::PTX_Kernel) {
+        function.setLinkage(llvm::GlobalValue::InternalLinkage);
+        function.addFnAttr(llvm::Attribute::AlwaysInline);
+      } else if (!function.isDeclaration()) {
+        function.setConvergent();
+      }
+  return code;
 }
 
 } // namespace irfarm::compiler

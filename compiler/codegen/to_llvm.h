@@ -17,4 +17,7 @@ void loadLoweringDialects(mlir::MLIRContext& context);
 std::unique_ptr<llvm::Module> lowerToLlvm(mlir::ModuleOp module, llvm::LLVMContext& context,
                                           bool approximate);
 
+/// The same for GPU kernels, which call libdevice. Both `cuda` and `simt` start from its result.
+std::unique_ptr<llvm::Module> lowerGpuToLlvm(mlir::ModuleOp module, llvm::LLVMContext& context);
+
 } // namespace irfarm::compiler

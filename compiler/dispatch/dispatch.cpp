@@ -1,6 +1,7 @@
 #include "compiler/dispatch/dispatch.h"
 
 #include "compiler/deabstract/deabstract.h"
+#include "compiler/dispatch/reductions.h"
 
 namespace irfarm::compiler {
 namespace {
@@ -21,6 +22,11 @@ mlir::LogicalResult runDispatch(mlir::ModuleOp module, const Options& options, M
   simplify(module);
   if (options.fusion && fuseProducers(module) > 0)
     simplify(module);
+  if (options.isGpu()) {
+    markReductions(module, options.fusion);
+    if (options.fusion)
+      fuseProducers(module);
+  }
   if (failed(outlineKernels(module)))
     return mlir::failure();
   simplify(module);

@@ -21,6 +21,12 @@ mlir::LogicalResult decompose(mlir::ModuleOp module);
 /// overwrites an output gets an empty tensor for it.
 void resolveShapes(mlir::ModuleOp module);
 
+/// Whether it has one result, and writes each element once without reading it.
+bool isElementwise(mlir::linalg::GenericOp op);
+
+/// Whether it is a fill or a broadcast, which cost no more to repeat than to load.
+bool isFreeToRepeat(mlir::linalg::GenericOp op);
+
 /// Merges elementwise generics into their consumers. Returns the number merged.
 std::int64_t fuseProducers(mlir::ModuleOp module);
 

@@ -18,19 +18,6 @@ constexpr unsigned maxInputs = 16;
 /// A tensor, and the map from the consumer's loops to the element that is read.
 using Read = std::pair<Value, AffineMap>;
 
-bool isElementwise(GenericOp op) {
-  return op->getNumResults() == 1 && op.getIndexingMapsArray().back().isPermutation() &&
-         op.getRegionOutputArgs()[0].use_empty();
-}
-
-/// Fills and broadcasts cost no more to repeat than to load. A transpose would spoil the locality
-/// of a consumer that reads it many times.
-bool isFreeToRepeat(GenericOp op) {
-  auto isBroadcast = [](AffineMap map) { return map.getNumResults() < map.getNumDims(); };
-  return llvm::all_of(op.getBody()->without_terminator(), llvm::IsaPred<arith::ConstantOp>) &&
-         llvm::all_of(llvm::drop_end(op.getIndexingMapsArray()), isBroadcast);
-}
-
 class Group {
 public:
   explicit Group(GenericOp root)
@@ -145,6 +132,18 @@ private:
 };
 
 } // namespace
+
+bool isElementwise(GenericOp op) {
+  return op->getNumResults() == 1 && op.getIndexingMapsArray().back().isPermutation() &&
+         op.getRegionOutputArgs()[0].use_empty();
+}
+
+/// A transpose would spoil the locality of a consumer that reads it many times.
+bool isFreeToRepeat(GenericOp op) {
+  auto isBroadcast = [](AffineMap map) { return map.getNumResults() < map.getNumDims(); };
+  return llvm::all_of(op.getBody()->without_terminator(), llvm::IsaPred<arith::ConstantOp>) &&
+         llvm::all_of(llvm::drop_end(op.getIndexingMapsArray()), isBroadcast);
+}
 
 std::int64_t fuseProducers(ModuleOp module) {
   std::int64_t merged = 0;

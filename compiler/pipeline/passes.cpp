@@ -80,6 +80,12 @@ public:
       emitError(getOperation().getLoc(), problem);
       return signalPassFailure();
     }
+    if (target && !llvm::is_contained(targetNames, target->getValue())) {
+      emitError(getOperation().getLoc()) << "unknown target '" << target->getValue() << "'";
+      return signalPassFailure();
+    }
+    if (target)
+      options.target = target->getValue();
     Metrics metrics;
     if (failed(phase.run(getOperation(), options, metrics)))
       return signalPassFailure();
@@ -91,11 +97,14 @@ private:
   void addOwnOptions() {
     if (phase.name == "schedule")
       scheduleFlags.emplace(*this);
+    if (phase.name == "dispatch")
+      target.emplace(*this, "target", llvm::cl::desc("Where kernels run"), llvm::cl::init("host"));
   }
 
   ListOption<std::string> legacy{*this, "legacy", llvm::cl::desc("Earlier algorithms to use")};
   Option<bool> printMetrics{*this, "metrics", llvm::cl::desc("Print counters to standard error")};
   std::optional<ScheduleFlags> scheduleFlags;
+  std::optional<Option<std::string>> target;
   const IrPhase& phase;
 };
 

@@ -1,7 +1,10 @@
 #include "compiler/pipeline/pipeline.h"
 
 #include "compiler/codegen/codegen.h"
+#include "compiler/codegen/ptx_backend.h"
 #include "compiler/link/link.h"
+#include "compiler/link/ptxas.h"
+#include "compiler/phase/cuda_toolkit.h"
 #include "compiler/pipeline/nesting.h"
 #include "compiler/pipeline/passes.h"
 
@@ -99,17 +102,45 @@ private:
   }
 
   LogicalResult runCodegen() {
-    if (failed(generateCode(*source, {options.optLevel}, program)))
+    if (failed(generateCode(*source, options, program)))
       return failure();
     std::int64_t words = 0;
     for (const auto& function : program.module.functions)
       words += std::ssize(function->code);
     metrics.count("codegen.bytecode_bytes", 4 * words, "bytes");
+    if (options.target == "cuda") {
+      std::int64_t bytes = 0;
+      for (const std::string& unit : program.objects)
+        bytes += std::ssize(unit);
+      metrics.count("codegen.ptx_bytes", bytes, "bytes");
+    }
+    return success();
+  }
+
+  /// The driver assembles PTX when it loads a module, so ptxas runs only for its counters.
+  LogicalResult countRegisters() {
+    if (options.metrics.empty() || options.cuda.ptxas == "off")
+      return success();
+    std::string ptxas = options.cuda.ptxas.empty() ? findPtxas() : options.cuda.ptxas;
+    if (ptxas.empty())
+      return success();
+    auto usage = runPtxas(ptxas, options.cuda.architecture, program.objects);
+    if (!usage)
+      return report(llvm::toString(usage.takeError()));
+    metrics.count("link.registers", usage->registers, "registers");
+    metrics.count("link.spill_bytes", usage->spillBytes, "bytes");
     return success();
   }
 
   LogicalResult runLink() {
-    if (!program.objects.empty()) {
+    if (options.target == "cuda") {
+      if (failed(countRegisters()))
+        return failure();
+      for (const std::string& unit : program.objects) {
+        llvm::append_range(program.module.image, unit);
+        program.module.image.push_back(0);
+      }
+    } else if (!program.objects.empty()) {
       auto image = linkSharedObject(program.objects);
       if (!image)
         return report(llvm::toString(image.takeError()));
@@ -139,6 +170,11 @@ private:
 } // namespace
 
 Outcome compile(const Options& options) {
+  if (options.target == "cuda")
+    if (std::string problem = checkGpuArchitecture(options.cuda.architecture); !problem.empty()) {
+      (void)report(problem);
+      return Outcome::BadUsage;
+    }
   auto input = llvm::MemoryBuffer::getFileOrSTDIN(options.input);
   if (!input) {
     (void)report("cannot read " + options.input + ": " + input.getError().message());

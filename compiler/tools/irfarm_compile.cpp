@@ -9,9 +9,9 @@ using namespace irfarm::compiler;
 namespace {
 
 std::string checkTarget(const std::string& name) {
-  if (name == "cuda" || name == "simt")
-    return "this compiler has no " + name + " back end; use host";
-  return name == "host" ? "" : "unknown target '" + name + "'; use host";
+  if (std::ranges::find(targetNames, name) != targetNames.end())
+    return "";
+  return "unknown target '" + name + "'; use one of " + CLI::detail::join(targetNames, ", ");
 }
 
 std::string checkLegacy(const std::string& name) {
@@ -58,9 +58,21 @@ void addScheduleOptions(CLI::App& app, ScheduleOptions& options) {
   app.add_flag("--check-schedule", options.check, "Validate the schedule with a separate checker");
 }
 
+void addCudaOptions(CLI::App& app, CudaOptions& options) {
+  app.add_option("--gpu-arch", options.architecture, "The oldest GPU that the PTX must run on")
+      ->capture_default_str();
+  app.add_option("--libdevice", options.libdevice, "CUDA's libdevice.10.bc; by default, search")
+      ->check(CLI::ExistingFile);
+  app.add_option("--ptxas", options.ptxas,
+                 "The ptxas that counts registers for --metrics, or off; by default, search")
+      ->type_name("FILE|off")
+      ->check(CLI::Validator(
+          [](const std::string& path) { return path == "off" ? "" : CLI::ExistingFile(path); },
+          ""));
+}
+
 int run(int argc, char** argv) {
   Options options;
-  std::string target = "host";
   std::vector<std::string> legacy;
 
   CLI::App app("Compiles MLIR on tensors into a module for irfarm-run.", "irfarm-compile");
@@ -71,7 +83,7 @@ int run(int argc, char** argv) {
       ->required()
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
   app.add_option("-o,--output", options.output, "The module to write")->type_name("FILE");
-  app.add_option("--target", target, "Where kernels run")
+  app.add_option("--target", options.target, "Where kernels run: host, cuda or simt")
       ->check(checkTarget)
       ->capture_default_str();
   app.add_option("--metrics", options.metrics, "Write phase times and counters as JSON")
@@ -91,6 +103,7 @@ int run(int argc, char** argv) {
   addSwitch(app, "--deabstraction", options.deabstraction, "Inline calls and promote slots");
   addSwitch(app, "--scheduling", options.scheduling, "Move compute between starts and dones");
   addScheduleOptions(app, options.schedule);
+  addCudaOptions(app, options.cuda);
   app.add_option("-O", options.optLevel, "How hard to optimise kernels")
       ->check(CLI::Range(0U, 3U))
       ->capture_default_str();

@@ -1,0 +1,31 @@
+#pragma once
+
+// The sizes behind GPU kernels. They follow from the hardware's limits, not from measurements.
+
+#include <cstdint>
+
+namespace irfarm::compiler::gpu {
+
+inline constexpr std::int64_t warpBits = 5;
+inline constexpr std::int64_t warpLanes = 1 << warpBits;
+
+/// Several such workgroups fit on a multiprocessor, so one's barrier hides behind the others'
+/// loads.
+inline constexpr std::int64_t workgroupBits = 8;
+inline constexpr std::int64_t workgroupThreads = 1 << workgroupBits;
+
+/// The widest load, and how many a thread issues before it uses the first. An H100 needs about
+/// 2 MB in flight to fill its bus, which an eighth of its threads then supply.
+inline constexpr std::int64_t vectorBytes = 16;
+inline constexpr std::int64_t loadsInFlight = 4;
+
+/// Past this many copies of payload ops a tile shrinks: the kernel is bound by arithmetic anyway.
+inline constexpr std::int64_t maxTileOps = 512;
+
+/// What one thread accumulates. It bounds registers, shared memory and scratch memory.
+inline constexpr std::int64_t maxAccumulatorBytes = 64;
+
+/// The partial results that one thread of the last workgroup combines, while the GPU is idle.
+inline constexpr std::int64_t maxPartialsPerThread = 32;
+
+} // namespace irfarm::compiler::gpu

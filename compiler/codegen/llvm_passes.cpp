@@ -1,0 +1,49 @@
+#include "compiler/codegen/llvm_passes.h"
+
+#include <array>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace irfarm::compiler {
+namespace {
+
+using namespace llvm;
+
+void optimize(Module& code, TargetMachine& machine, const PipelineTuningOptions& tuning) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  std::array levels{OptimizationLevel::O0, OptimizationLevel::O1, OptimizationLevel::O2,
+                    OptimizationLevel::O3};
+  builder.buildPerModuleDefaultPipeline(levels.at(static_cast<std::size_t>(machine.getOptLevel())))
+      .run(code, modules);
+}
+
+} // namespace
+
+Expected<std::string> optimizeAndEmit(Module& code, TargetMachine& machine,
+                                      const PipelineTuningOptions& tuning,
+                                      CodeGenFileType fileType) {
+  for (Function& function : code)
+    function.setDoesNotThrow();
+  optimize(code, machine, tuning);
+
+  SmallString<0> file;
+  raw_svector_ostream stream(file);
+  legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, fileType))
+    return createStringError("LLVM cannot generate code for " + machine.getTargetTriple().str());
+  passes.run(code);
+  return std::string(file);
+}
+
+} // namespace irfarm::compiler
