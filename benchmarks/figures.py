@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import capacity
+import gpu_codegen
 import phases
 import verdicts
 from rig import Result, Rig, RigError
@@ -28,6 +29,7 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "large": (capacity.large, 1),
     "growth": (phases.growth, 3),
     "mem2reg": (phases.mem2reg, 1),
+    "ptx": (gpu_codegen.compile_time, 9),
 }
 
 

@@ -47,6 +47,8 @@ LogicalResult expandOps(ModuleOp module, bool approximate) {
   };
   if (module.walk(findPower).wasInterrupted()) {
     PassManager passes(context);
+    // NVVM accepts its attributes only once the functions that carry them are lowered.
+    passes.enableVerifier(false);
     passes.addPass(createConvertMathToFuncs());
     if (failed(passes.run(module)))
       return failure();
@@ -142,14 +144,16 @@ std::unique_ptr<llvm::Module> lowerToLlvm(ModuleOp module, llvm::LLVMContext& co
 std::unique_ptr<llvm::Module> lowerGpuToLlvm(ModuleOp module, llvm::LLVMContext& context) {
   callLibdevice(module);
   std::unique_ptr<llvm::Module> code = lowerToLlvm(module, context, /*approximate=*/false);
-  if (code)
-    for (llvm::Function& function : *code)
-      if (!function.isDeclaration() && function.getCallingConv() != llvm::CallingConv::PTX_Kernel) {
-        function.setLinkage(llvm::GlobalValue::InternalLinkage);
-        function.addFnAttr(llvm::Attribute::AlwaysInline);
-      } else if (!function.isDeclaration()) {
-        function.setConvergent();
-      }
+  if (!code)
+    return nullptr;
+  for (llvm::Function& function : *code) {
+    if (function.getCallingConv() == llvm::CallingConv::PTX_Kernel) {
+      function.setConvergent();
+    } else if (!function.isDeclaration()) {
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+      function.addFnAttr(llvm::Attribute::AlwaysInline);
+    }
+  }
   return code;
 }
 

@@ -1,8 +1,11 @@
 file(GLOB subjects CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.py)
 list(TRANSFORM subjects REPLACE "_test.py$" "")
+set(environment "IRFARM_BIN_DIR=${IRFARM_BIN_DIR}" OPENBLAS_NUM_THREADS=1)
+if(IRFARM_PTXAS AND IRFARM_LIBDEVICE)
+  list(APPEND environment IRFARM_HAS_TOOLKIT=1)
+endif()
 foreach(subject IN LISTS subjects)
   add_test(NAME execution.${subject} COMMAND "${IRFARM_NUMPY_PYTHON}" -B -m unittest ${subject}_test
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(execution.${subject} PROPERTIES
-                       ENVIRONMENT "IRFARM_BIN_DIR=${IRFARM_BIN_DIR};OPENBLAS_NUM_THREADS=1")
+  set_tests_properties(execution.${subject} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()

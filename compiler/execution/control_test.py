@@ -6,6 +6,7 @@ from programs import ProgramTest
 
 class Control(ProgramTest):
     source = "control.mlir"
+    on_gpu = True
 
     def test_loop_swaps_its_arguments_in_flat_memory(self):
         a, b = self.floats(31), self.floats(31)

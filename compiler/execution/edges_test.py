@@ -6,6 +6,7 @@ from programs import ProgramTest
 
 class Edges(ProgramTest):
     source = "edges.mlir"
+    on_gpu = True
 
     def test_clamp(self):
         x = np.float32([-1, 0.5, 7, np.nan])

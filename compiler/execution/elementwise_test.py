@@ -93,6 +93,8 @@ def function_text(name, ops, element, pattern):
 
 
 class Elementwise(ProgramTest):
+    on_gpu = True
+
     @classmethod
     def setUpClass(cls):
         super().setUpClass()

@@ -19,6 +19,7 @@ def transformer(x, wq, wk, wv, wo, up, down):
 
 class Models(ProgramTest):
     source = "models.mlir"
+    on_gpu = True
 
     def test_mlp(self):
         for batch in SIZES:

@@ -8,6 +8,7 @@ from programs import SIZES, ProgramTest
 
 class Tensors(ProgramTest):
     source = "tensors.mlir"
+    on_gpu = True
 
     def test_reductions(self):
         for shape in itertools.product((0, 1, 17, 263), repeat=2):

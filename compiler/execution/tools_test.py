@@ -120,7 +120,7 @@ class Tools(ProgramTest):
         source, output = self.program.source, self.folder / "out.irm"
         for arguments, message in (
             ([source], "-o is required"),
-            ([source, "-o", output, "--target", "cuda"], "no cuda back end"),
+            ([source, "-o", output, "--target", "tpu"], "unknown target 'tpu'.*host, cuda, simt"),
             ([source, "-o", output, "--legacy", "slow"], "unknown algorithm 'slow'"),
             ([source, "-o", output, "--stop-after", "lunch"], "lunch not in"),
             ([source, "-o", output, "-O4"], "-O"),
