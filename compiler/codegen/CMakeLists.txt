@@ -13,5 +13,9 @@ irfarm_compiler_library(codegen
 
 irfarm_library(simt_backend SOURCES simt_backend.cpp simt_libdevice.cpp PUBLIC irfarm_mlir)
 target_link_libraries(irfarm_codegen PRIVATE irfarm_simt_backend)
-irfarm_test(simt SOURCES simt_backend_test.cpp simt_test_kernels.cpp
-            LINK irfarm_codegen irfarm_simt_backend irfarm_link irfarm_devices LLVMAsmParser)
+irfarm_test(simt SOURCES cuda_device_test.cpp simt_backend_test.cpp simt_test_kernels.cpp
+            LINK irfarm_codegen irfarm_simt_backend irfarm_link irfarm_devices LLVMAsmParser
+            TOOLS irfarm_fake_cuda)
+if(TARGET simt_test AND IRFARM_PTXAS)
+  target_compile_definitions(simt_test PRIVATE IRFARM_PTXAS="${IRFARM_PTXAS}")
+endif()

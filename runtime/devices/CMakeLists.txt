@@ -9,7 +9,8 @@ irfarm_library(simt
   PUBLIC irfarm_module PRIVATE Boost::context fmt::fmt ${CMAKE_DL_LIBS})
 
 irfarm_library(devices
-  SOURCES cpu_features.cpp device.cpp gpu_launch.cpp host_device.cpp simt_device.cpp
+  SOURCES cpu_features.cpp cuda_device.cpp cuda_driver.cpp cuda_kernels.cpp cuda_memory.cpp
+          cuda_timeline.cpp device.cpp gpu_launch.cpp host_device.cpp simt_device.cpp
   PUBLIC irfarm_module PRIVATE irfarm_simt fmt::fmt ${CMAKE_DL_LIBS})
 if(Kokkos_LIBRARIES MATCHES "trilinos_kokkoscore")
   # Debian's Trilinos package has a Kokkos::kokkos target that names a missing folder.
@@ -20,3 +21,10 @@ else()
 endif()
 
 irfarm_test(devices SOURCES devices_test.cpp LINK irfarm_devices)
+if(IRFARM_BUILD_TESTS)
+  add_subdirectory(fake_cuda)
+  if(IRFARM_CUDA_INCLUDE_DIR)
+    target_sources(devices_test PRIVATE cuda_api_test.cpp)
+    target_include_directories(devices_test SYSTEM PRIVATE "${IRFARM_CUDA_INCLUDE_DIR}")
+  endif()
+endif()

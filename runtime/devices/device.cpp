@@ -1,5 +1,6 @@
 #include "runtime/devices/device.h"
 
+#include "runtime/devices/cuda_device.h"
 #include "runtime/devices/host_device.h"
 #include "runtime/devices/simt_device.h"
 
@@ -7,13 +8,15 @@
 
 namespace irfarm::runtime {
 
-std::unique_ptr<Device> openDevice(const module::ModuleT& module, unsigned) {
+std::unique_ptr<Device> openDevice(const module::ModuleT& module, unsigned ordinal) {
   if (module.target == "host")
     return openHostDevice(module);
+  if (module.target == "cuda")
+    return openCudaDevice(module, ordinal);
   if (module.target == "simt")
     return openSimtDevice(module);
   throw module::InputError(fmt::format(
-      "the module is for target '{}', and this runtime has host and simt", module.target));
+      "the module is for target '{}', and this runtime has host, cuda and simt", module.target));
 }
 
 std::uint64_t workgroupCount(const module::KernelT& kernel,

@@ -71,8 +71,8 @@ public:
   /// Blocks the caller until `event` completes.
   virtual void synchronize(Event event) = 0;
 
-  /// What the device's own clock has counted for the kernels of `queue` that a `synchronize` has
-  /// covered. Only a real GPU has such a clock.
+  /// What the device's own clock has counted for the kernels of `queue` that it knows to have
+  /// ended, as all have that a `synchronize` covered. Only a real GPU has such a clock.
   virtual std::optional<double> kernelSeconds(Queue) { return std::nullopt; }
 };
 

@@ -21,8 +21,8 @@ inline constexpr std::uint32_t maxWorkgroups = 4096;
 inline constexpr std::size_t maxSharedBytes = std::size_t{48} << 10;
 
 /// Scratch memory lets workgroups share one reduction. It starts with a 32-bit counter for each
-/// workgroup, which is zero at a launch, and which a kernel leaves zero unless it faults. The rest
-/// holds anything.
+/// workgroup, which is zero at a launch, and which a kernel leaves zero unless it faults. Only a
+/// kernel with `reduced` extents may use them. The rest holds anything.
 inline constexpr std::size_t scratchCounterBytes = std::size_t{4} * maxWorkgroups;
 inline constexpr std::size_t scratchBytes = std::size_t{16} << 20;
 
