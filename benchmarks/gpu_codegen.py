@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import statistics
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -46,14 +45,14 @@ def compile_time(rig: Rig, runs: int) -> Iterator[Result]:
     for extent in EXTENTS:
         (folder / f"{extent}.mlir").write_text(row_sum(extent))
 
-    # The machine's speed drifts, so the extents take turns.
+    # The machine's speed drifts, so the extents take turns. Noise only adds, so the fastest counts.
     samples: dict[tuple[str, int], list[float]] = defaultdict(list)
     for name, command in compilers.items():
         for _ in range(runs):
             for extent in EXTENTS:
                 files: Command = [folder / f"{extent}.mlir", "-o", folder / "module"]
                 samples[name, extent].append(wall_seconds([*command, *files]))
-    seconds = {key: statistics.median(values) for key, values in samples.items()}
+    seconds = {key: min(values) for key, values in samples.items()}
 
     own = [seconds["own", extent] for extent in EXTENTS]
     spread = max(own) / min(own) - 1

@@ -49,6 +49,10 @@ std::unique_ptr<module::KernelT> GpuBuilder::finish(std::uint32_t threads) {
   return std::move(info);
 }
 
+void GpuBuilder::planForResident(std::int32_t workgroups) {
+  function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(), getI32IntegerAttr(workgroups));
+}
+
 Value GpuBuilder::slotValue(std::uint32_t slot) {
   return arith::IndexCastOp::create(*this, getIndexType(),
                                     function.getArgument(info->inputs + info->outputs + 2 + slot));
@@ -105,17 +109,25 @@ Values GpuBuilder::contained(function_ref<Values()> body) {
     results = body();
     func::ReturnOp::create(*this, results);
   }
-  llvm::SetVector<Value> captured;
+  // The regions around the call may have no op yet, so values can't be asked for their ancestors.
+  DenseSet<Block*> inside;
+  part.walk([&](Block* block) { inside.insert(block); });
+  Values captured;
+  DenseMap<Value, Value> arguments;
   part.walk([&](Operation* op) {
-    for (Value operand : op->getOperands())
-      if (!part.getBody().isAncestor(operand.getParentRegion()))
-        captured.insert(operand);
+    for (OpOperand& operand : op->getOpOperands()) {
+      if (inside.contains(operand.get().getParentBlock()))
+        continue;
+      Value& argument = arguments[operand.get()];
+      if (!argument) {
+        captured.push_back(operand.get());
+        argument = part.front().addArgument(operand.get().getType(), getLoc());
+      }
+      operand.set(argument);
+    }
   });
-  for (Value value : captured)
-    replaceAllUsesInRegionWith(value, part.front().addArgument(value.getType(), getLoc()),
-                               part.getBody());
   part.setType(getFunctionType(part.front().getArgumentTypes(), ValueRange(results).getTypes()));
-  return func::CallOp::create(*this, part, captured.getArrayRef()).getResults();
+  return func::CallOp::create(*this, part, captured).getResults();
 }
 
 Values GpuBuilder::ifElse(Value condition, function_ref<Values()> then,

@@ -16,6 +16,9 @@ public:
   /// Ends the function, whose workgroups have this many threads.
   std::unique_ptr<module::KernelT> finish(std::uint32_t threads);
 
+  /// Gives ptxas the registers that this many workgroups on a multiprocessor leave to each thread.
+  void planForResident(std::int32_t workgroups);
+
   std::size_t parameterCount() { return function.getNumArguments(); }
   /// One of the scalars, even an extent that is static.
   mlir::Value slotValue(std::uint32_t slot);

@@ -22,12 +22,17 @@ public:
     for (Operation* combiner : stages.combiners)
       accumulators.emplace_back(combiner);
     arrangeAxes();
-    tile = (legacyTile ? chooseLegacyTile : chooseTile)(describe());
+    ReductionShape shape = describe();
+    tile = (legacyTile ? chooseLegacyTile : chooseTile)(shape);
     columnsPerOwner = reducesRows ? 1 : tile.width;
+    bool isLight = stages.element.operands.size() <= 1 &&
+                   shape.payloadOps <= gpu::lightPayloadOps &&
+                   columnsPerOwner * shape.accumulatorBytes <= gpu::lightAccumulatorBytes;
+    b.planForResident(isLight ? gpu::lightResidentWorkgroups : 1);
   }
 
   void run() {
-    b.info->grain = gpu::workgroupThreads * tile.width * tile.loads;
+    b.info->grain = gpu::workgroupThreads * gpu::tilesPerThread * tile.width * tile.loads;
     for (const Axis& axis : axes.serial)
       for (unsigned loop : axis.loops)
         b.info->reduced.push_back(b.extents[loop].slot);
@@ -51,6 +56,13 @@ private:
     Value member, members;
     Value laneBits; ///< The logarithm of the number of members that take neighbouring positions.
   };
+
+  /// A point of the iteration space, and the elements that have been loaded for it.
+  struct Point {
+    Values indices;
+    IRMapping mapping;
+  };
+  using Points = SmallVector<Point, 0>;
 
   const Axis& vectorAxis() const { return reducesRows ? axes.serial.back() : axes.parallel.back(); }
   ArrayRef<Axis> outerAxes() const { return ArrayRef(axes.serial).drop_back(); }
@@ -156,23 +168,28 @@ private:
   /// Runs this member's tiles of the positions below `count`. A tile has no branch, so that all its
   /// loads can be in flight: a position past the end repeats the first, and its result is dropped.
   Values overTiles(const Share& share, Value count, ValueRange totals,
-                   function_ref<Values(Value)> partAt) {
+                   function_ref<Points(Value)> fetchAt) {
     Value loads = b.index(tile.loads);
     Value lane = b.lowBits(share.member, share.laneBits);
     Value start = b.multiplyAdd(b.sub(share.member, lane), loads, lane);
-    Values distances;
-    for (std::int64_t load = 1; load < tile.loads; ++load)
-      distances.push_back(b.shl(b.index(load), share.laneBits));
-    return b.loop(
-        start, count, b.mul(share.members, loads), totals, [&](Value first, ValueRange earlier) {
-          Values own = teams->combine(earlier, partAt(first));
-          for (Value distance : distances) {
-            Value position = b.add(first, distance);
-            Value exists = b.less(position, count);
-            own = teams->combineIf(exists, own, partAt(b.select(exists, position, first)));
-          }
-          return own;
-        });
+    Value lanes = b.shl(b.index(1), share.laneBits);
+    auto emitTile = [&](Value first, ValueRange earlier) {
+      Values own = earlier;
+      Value position = first;
+      SmallVector<std::pair<Value, Points>> inFlight;
+      for (std::int64_t load = 1; load <= tile.loads; ++load) {
+        Value exists = b.less(position, count);
+        inFlight.emplace_back(exists, fetchAt(b.select(exists, position, first)));
+        position = b.add(position, lanes);
+        if (load % gpu::loadsInFlight != 0 && load < tile.loads)
+          continue;
+        for (auto& [counts, points] : inFlight)
+          own = teams->combineIf(counts, own, evaluate(points));
+        inFlight.clear();
+      }
+      return own;
+    };
+    return b.loop(start, count, b.mul(share.members, loads), totals, emitTile);
   }
 
   /// Vectors cover the row from its first aligned element, and single loads the two ends.
@@ -190,13 +207,9 @@ private:
       Values positions;
       for (std::int64_t element = 0; element < tile.width; ++element)
         positions.push_back(b.add(first, b.index(element)));
-      SmallVector<Values> parts = elementsAt(indices, positions, [&](OpOperand* input) {
+      return fetch(indices, positions, [&](OpOperand* input) {
         return isAlwaysAligned() || mapOf(input) == mapOf(lead);
       });
-      for (std::size_t half = parts.size() / 2; half > 0; half /= 2)
-        for (std::size_t part = 0; part < half; ++part)
-          parts[part] = teams->combine(parts[part], parts[part + half]);
-      return parts[0];
     });
     if (isAlwaysAligned())
       return own;
@@ -204,8 +217,8 @@ private:
     return b.loop(share.member, b.sub(row.extent, covered), share.members, own,
                   [&](Value edge, ValueRange earlier) {
                     Value position = b.select(b.less(edge, head), edge, b.add(edge, covered));
-                    return teams->combine(
-                        earlier, elementsAt(indices, position, [](auto) { return false; })[0]);
+                    Points point = fetch(indices, position, [](auto) { return false; });
+                    return teams->combine(earlier, evaluate(point));
                   });
   }
 
@@ -231,43 +244,59 @@ private:
                            const Share& share, ValueRange totals) {
     const Axis& down = axes.serial.back();
     return overTiles(share, down.extent, totals, [&](Value position) {
-      Values all;
-      for (const Values& part :
-           elementsAt(with(indices, down, position), columns, [&](auto) { return isAligned; }))
-        all.append(part);
-      return all;
+      return fetch(with(indices, down, position), columns, [&](auto) { return isAligned; });
     });
   }
 
-  /// What each accumulator gets from each of these positions along the vector axis. For a
-  /// contiguous input, `isAligned` tells whether they form one aligned vector.
-  SmallVector<Values> elementsAt(const Values& indices, ValueRange positions,
-                                 function_ref<bool(OpOperand*)> isAligned) {
-    SmallVector<IRMapping> mappings(positions.size(), b.captures());
+  /// Loads the inputs at these positions along the vector axis. For a contiguous input, `isAligned`
+  /// tells whether they form one aligned vector.
+  Points fetch(const Values& indices, ValueRange positions,
+               function_ref<bool(OpOperand*)> isAligned) {
+    Points points;
+    for (Value position : positions)
+      points.push_back({with(indices, vectorAxis(), position), b.captures()});
     for (OpOperand* input : stages.element.operands) {
-      if (positions.size() == 1 || !axes.isContiguous(mapOf(input), vectorAxis()) ||
-          !isAligned(input))
+      if (points.size() == 1 || !axes.isContiguous(mapOf(input), vectorAxis()) ||
+          !isAligned(input)) {
+        for (Point& point : points)
+          load(input, point);
         continue;
-      Value offset = b.offsetFor(*input, with(indices, vectorAxis(), positions[0]));
-      for (auto [mapping, element] :
-           llvm::zip(mappings, b.loadVector(b.bufferOf(*input), offset, tile.width)))
-        mapping.map(root.getMatchingBlockArgument(input), element);
+      }
+      Value offset = b.offsetFor(*input, points[0].indices);
+      for (auto [point, element] :
+           llvm::zip(points, b.loadVector(b.bufferOf(*input), offset, tile.width)))
+        point.mapping.map(root.getMatchingBlockArgument(input), element);
     }
+    return points;
+  }
+
+  void load(OpOperand* operand, Point& point) {
+    point.mapping.map(root.getMatchingBlockArgument(operand),
+                      b.load(b.bufferOf(*operand), b.offsetFor(*operand, point.indices)));
+  }
+
+  Values emit(const Stage& stage, Point& point) {
+    return b.emitPayload(stage.ops, stage.results, point.indices, point.mapping);
+  }
+
+  /// What the points of one load add to each of a thread's accumulators.
+  Values evaluate(Points& points) {
     SmallVector<Values> parts;
-    for (auto [mapping, position] : llvm::zip(mappings, positions)) {
-      parts.push_back(emit(stages.element, with(indices, vectorAxis(), position), mapping));
+    for (Point& point : points) {
+      parts.push_back(emit(stages.element, point));
       for (auto [accumulator, value] : llvm::zip(accumulators, parts.back()))
         value = accumulator.widen(b, value);
     }
-    return parts;
-  }
-
-  /// Loads the operands that `mapping` lacks.
-  Values emit(const Stage& stage, ValueRange indices, IRMapping& mapping) {
-    for (OpOperand* operand : stage.operands)
-      if (Value argument = root.getMatchingBlockArgument(operand); !mapping.contains(argument))
-        mapping.map(argument, b.load(b.bufferOf(*operand), b.offsetFor(*operand, indices)));
-    return b.emitPayload(stage.ops, stage.results, indices, mapping);
+    if (!reducesRows) {
+      Values columns;
+      for (const Values& part : parts)
+        columns.append(part);
+      return columns;
+    }
+    for (std::size_t half = parts.size() / 2; half > 0; half /= 2)
+      for (std::size_t part = 0; part < half; ++part)
+        parts[part] = teams->combine(parts[part], parts[part + half]);
+    return parts[0];
   }
 
   void finish(Value owner, ValueRange totals) {
@@ -283,15 +312,18 @@ private:
   }
 
   void finishPoint(const Values& indices, ValueRange totals) {
-    IRMapping before = b.captures();
-    IRMapping after = b.captures();
+    auto runOnce = [&](const Stage& stage, Point point) {
+      for (OpOperand* operand : stage.operands)
+        load(operand, point);
+      return emit(stage, point);
+    };
+    Point after{indices, b.captures()};
     for (auto [combiner, accumulator, initial, total] :
-         llvm::zip(stages.combiners, accumulators, emit(stages.initial, indices, before), totals))
-      after.map(
-          combiner->getResult(0),
-          accumulator.narrow(b, accumulator.combine(b, accumulator.widen(b, initial), total)));
-    for (auto [output, result] :
-         llvm::zip(root.getDpsInitsMutable(), emit(stages.final, indices, after)))
+         llvm::zip(stages.combiners, accumulators, runOnce(stages.initial, after), totals)) {
+      Value whole = accumulator.combine(b, accumulator.widen(b, initial), total);
+      after.mapping.map(combiner->getResult(0), accumulator.narrow(b, whole));
+    }
+    for (auto [output, result] : llvm::zip(root.getDpsInitsMutable(), runOnce(stages.final, after)))
       b.store(b.bufferOf(output), b.offsetFor(output, indices), result);
   }
 

@@ -61,40 +61,39 @@ Teams::Teams(GpuBuilder& b, bool reducesRows, Value owners, Value trips,
               maxPartials};
 }
 
-/// Every condition around a barrier or a shuffle is the same in the whole workgroup. A batch that
-/// is split is the only one of its workgroups.
+/// Every condition around a barrier or a shuffle is the same in the whole workgroup.
 void Teams::run(function_ref<Values(Value)> accumulate,
                 function_ref<void(Value, ValueRange)> finish) {
-  Value first = b.div(b.workgroupId(), splits);
-  b.loop(first, batches, b.workgroupCount(), {}, [&](Value batch, ValueRange) {
-    Value owner = b.add(b.shl(batch, batchBits), seat);
-    Value exists = b.less(owner, owners);
-    Value leads = b.equal(lane, b.index(0));
-    Values totals = combineTeam(b.ifElse(
-        exists, [&] { return b.contained([&] { return accumulate(owner); }); },
-        [&] { return identities(); }));
-
-    auto followedBy = [](Values values, Value last) {
-      values.push_back(last);
-      return values;
-    };
-    auto share = [&] {
-      b.when(leads,
-             [&] { write(partials, b.add(b.shl(b.workgroupId(), batchBits), seat), totals); });
-      Value isLast = arriveLast(batch);
-      Values whole = b.ifElse(isLast, [&] { return combineSplits(batch); }, [&] { return totals; });
-      return followedBy(whole, b.both(isLast, leads));
-    };
-    totals = b.ifElse(b.less(b.index(1), splits), share, [&] { return followedBy(totals, leads); });
-    b.when(b.both(totals.pop_back_val(), exists), [&] {
+  auto ownerIn = [&](Value batch) { return b.add(b.shl(batch, batchBits), seat); };
+  auto finishIf = [&](Value condition, Value owner, ValueRange totals) {
+    b.when(b.both(b.both(condition, leads()), b.less(owner, owners)), [&] {
       b.contained([&] {
         finish(owner, totals);
         return Values{};
       });
     });
-    return Values{};
+  };
+  Value first = b.div(b.workgroupId(), splits);
+  Values parts =
+      b.loop(first, batches, b.workgroupCount(), identities(), [&](Value batch, ValueRange) {
+        Value owner = ownerIn(batch);
+        Values totals = combineTeam(b.ifElse(
+            b.less(owner, owners), [&] { return b.contained([&] { return accumulate(owner); }); },
+            [&] { return identities(); }));
+        finishIf(b.equal(splits, b.index(1)), owner, totals);
+        return totals;
+      });
+  // A batch that is split is the only one of its workgroups. Inside the loop, the addresses of this
+  // step would be hoisted, and take the registers that loads need.
+  b.when(b.both(b.less(b.index(1), splits), b.less(first, batches)), [&] {
+    b.when(leads(),
+           [&] { write(partials, b.add(b.shl(b.workgroupId(), batchBits), seat), parts); });
+    Value isLast = arriveLast(first);
+    b.when(isLast, [&] { finishIf(isLast, ownerIn(first), combineSplits(first)); });
   });
 }
+
+Value Teams::leads() { return b.equal(lane, b.index(0)); }
 
 Values Teams::identities() {
   return llvm::map_to_vector(accumulators, [&](const Accumulator& one) { return one.identity(b); });
@@ -154,7 +153,7 @@ Values Teams::combineTeam(ValueRange values) {
   auto acrossWarps = [&] {
     write(shared, thread, warp);
     b.barrier();
-    Value ownEnd = b.select(b.equal(lane, b.index(0)), end, stride);
+    Value ownEnd = b.select(leads(), end, stride);
     Values team = b.loop(stride, ownEnd, stride, warp, [&](Value distance, ValueRange own) {
       return combine(own, read(shared, b.add(thread, distance), /*isVolatile=*/false));
     });

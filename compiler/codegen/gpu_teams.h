@@ -38,6 +38,7 @@ private:
     std::int64_t capacity = 0;
   };
 
+  mlir::Value leads();
   mlir::Value place(const Table& table, unsigned accumulator, mlir::Value position);
   void write(const Table& table, mlir::Value position, mlir::ValueRange values);
   Values read(const Table& table, mlir::Value position, bool isVolatile);

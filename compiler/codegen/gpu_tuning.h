@@ -19,6 +19,17 @@ inline constexpr std::int64_t workgroupThreads = 1 << workgroupBits;
 inline constexpr std::int64_t vectorBytes = 16;
 inline constexpr std::int64_t loadsInFlight = 4;
 
+/// The grid leaves a thread at least this many tiles, to pay for the instructions that place it in
+/// its team: about as many as two tiles have.
+inline constexpr std::int64_t tilesPerThread = 4;
+
+/// Left alone, ptxas aims at 32 registers, and reaches that by issuing one load at a time. A light
+/// reduction asks for four resident workgroups, which leaves 64. A heavier one would spill there,
+/// so it asks for one.
+inline constexpr std::int32_t lightResidentWorkgroups = 4;
+inline constexpr std::int64_t lightAccumulatorBytes = 32;
+inline constexpr std::int64_t lightPayloadOps = 6;
+
 /// Past this many copies of payload ops a tile shrinks: the kernel is bound by arithmetic anyway.
 inline constexpr std::int64_t maxTileOps = 512;
 

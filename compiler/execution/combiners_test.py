@@ -46,7 +46,7 @@ INTEGERS = [
     ("i64", np.int64, BITWISE),
     ("index", np.int64, ARITHMETIC),
 ]
-SHAPES = [(0, 0), (0, 31), (33, 0), (1, 1), (31, 33), (48, 64), (3, 9001), (2053, 5)]
+SHAPES = [(0, 0), (0, 31), (33, 0), (1, 1), (31, 33), (48, 64), (2, 70001), (20011, 7)]
 
 
 def function_text(element, combiners):
@@ -114,7 +114,7 @@ class Combiners(ProgramTest):
 
     def test_nan_and_infinities(self):
         for element, dtype in FLOATS.items():
-            for shape in ((31, 33), (7, 9001)):
+            for shape in ((31, 33), (4, 40009)):
                 whole = self.scatter(self.exact_floats(*shape, dtype), [np.inf, -np.inf] * 2)
                 whole[1, -1] = whole[2] = np.nan
                 whole[3], whole[4] = np.inf, -np.inf

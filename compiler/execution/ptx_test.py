@@ -78,7 +78,7 @@ class Ptx(ProgramTest):
         blocks = re.split(rb"\$L__\w+:|\bbra\b", ptx)
         wide = rb"ld\.global\.nc\.(?:v4\.b32|v2\.b64)"
         self.assertEqual(max(len(re.findall(wide, block)) for block in blocks), 4)
-        for word in (b".target sm_75", b"shfl.sync.bfly", b"st.shared", b"bar.sync", b"atom."):
+        for word in (b".target sm_75", b".minnctapersm 4", b"shfl.sync.bfly", b"st.shared", b"bar.sync", b"atom."):
             self.assertIn(word, ptx)
 
     @unittest.skipUnless(HAS_TOOLKIT, "needs ptxas")

@@ -10,8 +10,8 @@ from programs import Program, ProgramTest
 # Single rows and columns, short and long ones, aligned and not, and enough to split workgroups.
 SHAPES = [
     *itertools.product((0, 1, 31, 33), repeat=2),
-    *((1, 40009), (3, 16411), (2, 16384), (13, 1031), (67, 257), (64, 256)),
-    *((40009, 1), (5003, 3), (4096, 8), (1031, 131), (2, 4099)),
+    *((1, 100003), (3, 40009), (2, 32768), (13, 1031), (67, 257), (64, 256)),
+    *((40009, 1), (20011, 3), (8192, 8), (2053, 131), (2, 4099)),
 ]
 
 
@@ -41,8 +41,8 @@ class Reductions(ProgramTest):
         for shape in (
             *itertools.permutations((0, 3, 33)),
             *itertools.permutations((2, 31, 521)),
-            (4099, 2, 3),
-            (3, 1, 9001),
+            (20011, 2, 3),
+            (3, 2, 20011),
         ):
             self.check_cube(shape)
 
@@ -50,7 +50,7 @@ class Reductions(ProgramTest):
         self.programs = self.programs[2:]
         for most in ("1", "3", "7"):
             with mock.patch.dict(os.environ, IRFARM_MAX_WORKGROUPS=most):
-                for shape in ((2, 40009), (5003, 13), (263, 263)):
+                for shape in ((2, 70001), (10007, 13), (263, 521)):
                     self.check_sums(shape)
                 self.check_cube((67, 3, 263))
 
@@ -61,7 +61,7 @@ class Reductions(ProgramTest):
         self.check("fixed", [x, unit], rows, x.max(0, initial=1), unit[:, 0] + np.int8(1))
 
     def test_producers_and_consumers_share_the_kernel(self):
-        for rows, columns in ((3, 0), (31, 33), (2, 9001), (5, 64)):
+        for rows, columns in ((3, 0), (31, 33), (2, 70001), (5, 64)):
             x = self.integers(rows, columns, dtype=np.float16)
             w, bias = self.integers(columns, dtype=np.float32), self.floats(rows)
             expected = np.sqrt(x.astype(np.float32) @ w + 2) + bias + np.arange(rows)
@@ -69,14 +69,14 @@ class Reductions(ProgramTest):
             self.assertEqual(self.simt.counters["execute.dispatches"], 1)
 
     def test_consumer_transposes(self):
-        for a, b, c in ((3, 0, 5), (5, 31, 33), (2, 1031, 8)):
+        for a, b, c in ((3, 0, 5), (5, 31, 33), (2, 8209, 8)):
             x, init = self.rng.integers(999, size=(a, b, c), dtype=np.int32), self.integers(a, c)
             expected = np.maximum(x.max(1, initial=0), init).T - np.arange(a, dtype=np.int32)
             self.check("transposed", [x, init, self.integers(c, a)], expected)
             self.assertEqual(self.simt.counters["execute.dispatches"], 1)
 
     def test_payload_sees_its_indices(self):
-        for shape in ((0, 3), (31, 33), (3, 4099), (4099, 3)):
+        for shape in ((0, 3), (31, 33), (3, 8209), (8209, 3)):
             x = self.integers(*shape, dtype=np.int64)
             i, j = np.indices(shape)
             self.check("moments", [x], (x * (i - j)).sum())
@@ -84,7 +84,7 @@ class Reductions(ProgramTest):
 
     def test_a_fault_in_one_thread(self):
         table = np.int32([1, 7, 250, 0, 1000])
-        for rows, columns in ((33, 31), (2, 9001)):
+        for rows, columns in ((33, 31), (2, 70001)):
             at, init = self.rng.integers(3, size=(rows, columns)), self.integers(rows)
             self.check("lookup", [at, table, init], init + (1000 // table[at]).sum(1, np.int32))
             for bad, message in ((3, "division by zero"), (4, "too large"), (5, "out of range")):
@@ -98,5 +98,5 @@ class Reductions(ProgramTest):
     def test_without_fusion_or_optimisation(self):
         flags = ["--target", "simt", "-O0", "--fusion", "off"]
         self.programs = [Program(self.folder, self.simt.source.read_text(), flags)]
-        self.check_sums((3, 9001))
+        self.check_sums((3, 40009))
         self.check_cube((33, 3, 31))
