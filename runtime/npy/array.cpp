@@ -17,16 +17,6 @@ T elementAt(const Array& array, std::int64_t index) {
   return value;
 }
 
-float widenHalf(std::uint16_t bits) {
-  int exponent = bits >> 10 & 31;
-  auto fraction = static_cast<float>(bits & 1023);
-  float magnitude = exponent == 0   ? std::ldexp(fraction, -24)
-                    : exponent < 31 ? std::ldexp(fraction + 1024, exponent - 25)
-                    : fraction == 0 ? INFINITY
-                                    : NAN;
-  return bits >> 15 ? -magnitude : magnitude;
-}
-
 std::string formatElement(const Array& array, std::int64_t index) {
   switch (array.element) {
   case module::Element::I1:
@@ -69,6 +59,16 @@ std::string formatFrom(const Array& array, std::size_t dim, std::int64_t prefix)
 }
 
 } // namespace
+
+float widenHalf(std::uint16_t bits) {
+  int exponent = bits >> 10 & 31;
+  auto fraction = static_cast<float>(bits & 1023);
+  float magnitude = exponent == 0   ? std::ldexp(fraction, -24)
+                    : exponent < 31 ? std::ldexp(fraction + 1024, exponent - 25)
+                    : fraction == 0 ? INFINITY
+                                    : NAN;
+  return bits >> 15 ? -magnitude : magnitude;
+}
 
 std::string formatElements(const Array& array) {
   return array.data.empty() ? "[]" : formatFrom(array, 0, 0);

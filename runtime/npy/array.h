@@ -14,6 +14,9 @@ struct Array {
   bool operator==(const Array&) const = default;
 };
 
+/// The value of an f16.
+float widenHalf(std::uint16_t bits);
+
 /// Nested lists, such as `[[1, 2], [3, 4]]`. Of a large array, only the ends of each dimension.
 std::string formatElements(const Array& array);
 
