@@ -6,3 +6,19 @@ if(TARGET phases_benchmark)
   add_dependencies(phases_benchmark irfarm-compile)
   target_compile_definitions(phases_benchmark PRIVATE IRFARM_BIN_DIR="${IRFARM_BIN_DIR}")
 endif()
+
+find_package(fmt REQUIRED)
+irfarm_benchmark(reductions SOURCES reductions_benchmark.cpp reductions_kokkos.cpp
+                 LINK irfarm_devices irfarm_kokkos fmt::fmt ${CMAKE_DL_LIBS})
+# CUB is tuned for each generation of GPU, and building them all is slow, so nothing depends on it.
+add_custom_target(irfarm_cub)
+if(IRFARM_NVCC)
+  add_custom_command(OUTPUT reductions_cub.so DEPENDS reductions_cub.cu reductions.h
+    COMMAND "${IRFARM_NVCC}" -std=c++17 -O2 -arch=all-major -shared -Xcompiler -fPIC
+            "-I${PROJECT_SOURCE_DIR}" "-L${IRFARM_CUDA_ROOT}/lib" -o reductions_cub.so
+            "${CMAKE_CURRENT_SOURCE_DIR}/reductions_cub.cu")
+  target_sources(irfarm_cub PRIVATE reductions_cub.so)
+endif()
+if(IRFARM_BUILD_TESTS)
+  add_dependencies(irfarm_tests reductions_benchmark)
+endif()
