@@ -164,6 +164,7 @@ int run(std::span<char*> arguments) {
 
   // Sums of small integers are exact in any order, so answers must be equal.
   std::vector<float> values(std::size_t{1} << exponent);
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run sums the same values.
   std::ranges::generate(values, [random = std::minstd_rand()]() mutable {
     return static_cast<float>(random() % 9) - 4;
   });

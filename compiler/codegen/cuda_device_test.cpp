@@ -198,9 +198,9 @@ TEST_F(Cuda, ThreadsShareIt) {
   Queue first = open();
   BufferRef shared = filled(first, 20);
   Event ready = device->record(first);
-  std::vector<std::jthread> threads;
-  for (int number = 0; number < 4; ++number)
-    threads.emplace_back([&] {
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads)
+    thread = std::jthread([&] {
       Queue queue = device->createQueue();
       device->wait(queue, ready);
       for (int round = 0; round < 50; ++round) {

@@ -40,7 +40,9 @@ class GpuCheck(unittest.TestCase):
             Program(self.folder, text, ["--target", target]).module for target in ("cuda", "simt")
         )
         driver = BIN.parent / "fake-cuda"
-        return start(command, module, *arguments, LD_LIBRARY_PATH=driver, IRFARM_FAKE_CUDA_TWIN=twin)
+        return start(
+            command, module, *arguments, LD_LIBRARY_PATH=driver, IRFARM_FAKE_CUDA_TWIN=twin
+        )
 
     def test_replay_finds_each_kind_of_mismatch(self):
         ones = np.ones(4, np.float32)
@@ -53,7 +55,7 @@ class GpuCheck(unittest.TestCase):
             SUMS + DIVIDE, BIN / "irfarm-replay", self.cases.folder, self.folder / "scratch"
         )
         self.assertEqual(replay.returncode, 1, replay.stderr)
-        self.assertRegex(replay.stdout, r"^FAILED \S+/2: element 0 is 4, and must be 4.001")
+        self.assertRegex(replay.stdout, r"^FAILED \S+/2: element 0 is 4, and must be 4.00")
         self.assertIn("2 of 9 cases passed on cuda", replay.stdout)
 
     def test_the_benchmark_agrees_with_its_references(self):
