@@ -47,7 +47,7 @@ public:
       return ptx->compile(code);
     if (options.isGpu())
       if (llvm::Error error = retargetForSimt(code))
-        return std::move(error);
+        return error;
     return host->compile(code);
   }
 

@@ -67,7 +67,7 @@ Error linkLibdevice(Module& code, const std::string& given) {
   for (GlobalObject& object : code.global_objects()) {
     auto* function = dyn_cast<Function>(&object);
     if (!object.isDeclaration() &&
-        !(function && function->getCallingConv() == CallingConv::PTX_Kernel))
+        (!function || function->getCallingConv() != CallingConv::PTX_Kernel))
       object.setLinkage(GlobalValue::InternalLinkage);
   }
   return Error::success();
@@ -104,7 +104,7 @@ Expected<std::string> PtxBackend::compile(Module& code) const {
   code.setTargetTriple(machine->getTargetTriple());
   code.setDataLayout(machine->createDataLayout());
   if (Error error = linkLibdevice(code, options.cuda.libdevice))
-    return std::move(error);
+    return error;
   // Tiles are already expanded, and ptxas unrolls what else is worth it.
   PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.SLPVectorization = false;

@@ -124,9 +124,11 @@ class Combiners(ProgramTest):
     def test_integers(self):
         for element, dtype, combiners in INTEGERS:
             for rows, columns in SHAPES:
-                bits = self.rng.integers(-(2**63), 2**63, (rows + 1, columns + 1))
+                # With few distinct values, `andi` and `ori` keep some bits of each kind.
+                values = self.rng.integers(-(2**63), 2**63, 9)
+                bits = self.scatter(self.rng.choice(values[:2], (rows + 1, columns + 1)), values)
                 if dtype is np.bool_:
-                    whole = (bits % 29 == 0) ^ (np.c_[: rows + 1] % 2 == 0)
+                    whole = np.isin(bits, values[2:]) ^ (np.c_[: rows + 1] % 2 == 0)
                 else:
                     # Odd factors keep a product from reaching zero.
                     whole = (bits | 1).astype(dtype)

@@ -41,11 +41,11 @@ Expected<PtxasReport> runPtxas(const std::string& program, const std::string& ar
         program, {program, "--verbose", "--gpu-name", architecture, input, "-o", output},
         std::nullopt, {StringRef(), log, log}, 0, 0, &problem);
     if (status < 0)
-      return createStringError("cannot run " + program + ": " + problem);
+      return createStringError("cannot run " + Twine(program) + ": " + problem);
     auto file = MemoryBuffer::getFile(log);
     StringRef text = file ? (*file)->getBuffer() : "";
     if (status != 0)
-      return createStringError(program + " refuses the kernels for " + architecture + ":\n" +
+      return createStringError(Twine(program) + " refuses the kernels for " + architecture + ":\n" +
                                text.trim());
     SmallVector<std::int64_t> registers = numbersBefore(text, " registers");
     if (registers.empty())
