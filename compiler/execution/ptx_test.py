@@ -78,7 +78,14 @@ class Ptx(ProgramTest):
         blocks = re.split(rb"\$L__\w+:|\bbra\b", ptx)
         wide = rb"ld\.global\.nc\.(?:v4\.b32|v2\.b64)"
         self.assertEqual(max(len(re.findall(wide, block)) for block in blocks), 4)
-        for word in (b".target sm_75", b".minnctapersm 4", b"shfl.sync.bfly", b"st.shared", b"bar.sync", b"atom."):
+        for word in (
+            b".target sm_75",
+            b".minnctapersm 4",
+            b"shfl.sync.bfly",
+            b"st.shared",
+            b"bar.sync",
+            b"atom.",
+        ):
             self.assertIn(word, ptx)
 
     @unittest.skipUnless(HAS_TOOLKIT, "needs ptxas")
@@ -90,7 +97,11 @@ class Ptx(ProgramTest):
             self.assertEqual(program.counters["link.spill_bytes"], 0)
 
     def test_counters_come_from_the_ptxas_under_cuda_home(self):
-        lines = ["Used 40 registers", "Used 7 registers", "8 bytes spill stores, 4 bytes spill loads"]
+        lines = [
+            "Used 40 registers",
+            "Used 7 registers",
+            "8 bytes spill stores, 4 bytes spill loads",
+        ]
         home = self.folder / "toolkit"
         self.script(home / "bin/ptxas", "\n".join(f"echo 'info : {line}' >&2" for line in lines))
         with mock.patch.dict(os.environ, CUDA_HOME=str(home)):
