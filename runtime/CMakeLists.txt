@@ -1,9 +1,11 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
 
 add_subdirectory(module)
 add_subdirectory(npy)
 add_subdirectory(devices)
+add_subdirectory(graph)
 add_subdirectory(executor)
 add_subdirectory(tools)
 add_subdirectory(replay)
