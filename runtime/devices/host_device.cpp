@@ -5,17 +5,29 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <fmt/core.h>
+#include <mutex>
 
 namespace irfarm::runtime {
 namespace {
 
 using Space = Kokkos::DefaultHostExecutionSpace;
 
+/// All host devices share Kokkos's default instance, which one thread at a time may enter.
+std::mutex kokkosMutex;
+
+/// An allocation enters no instance, and so need not wait for a kernel, unless a tool hears of it.
+std::unique_lock<std::mutex> lockForTools() {
+  return Kokkos::Profiling::profileLibraryLoaded() ? std::unique_lock(kokkosMutex)
+                                                   : std::unique_lock<std::mutex>();
+}
+
 class HostBuffer final : public Buffer {
 public:
   explicit HostBuffer(std::size_t bytes) : bytes(std::max<std::size_t>(bytes, 8)) {
+    auto lock = lockForTools();
     try {
       data = static_cast<std::uint8_t*>(Kokkos::HostSpace().allocate(label, this->bytes));
     } catch (const std::exception&) {
@@ -27,8 +39,10 @@ public:
   HostBuffer(const HostBuffer&) = delete;
   HostBuffer& operator=(const HostBuffer&) = delete;
   ~HostBuffer() override {
-    if (!parent)
-      Kokkos::HostSpace().deallocate(label, data, bytes);
+    if (parent)
+      return;
+    auto lock = lockForTools();
+    Kokkos::HostSpace().deallocate(label, data, bytes);
   }
 
   static std::uint8_t* dataOf(const BufferRef& buffer) {
@@ -71,6 +85,7 @@ public:
   void launch(Queue, const Launch& launch) override {
     const module::KernelT& kernel = *module.kernels[launch.kernel];
     auto fault = module::Fault::None;
+    std::scoped_lock lock(kokkosMutex);
     pointers.clear();
     for (const BufferRef& buffer : launch.buffers)
       pointers.push_back(HostBuffer::dataOf(buffer));
@@ -97,9 +112,9 @@ private:
   const module::ModuleT& module;
   KernelLibrary library;
   Space space;
-  std::vector<void*> pointers; ///< Reused by each launch.
-  std::uint32_t queues = 0;
-  std::uint64_t events = 0;
+  std::vector<void*> pointers; ///< Reused by each launch, under kokkosMutex.
+  std::atomic<std::uint32_t> queues = 0;
+  std::atomic<std::uint64_t> events = 0;
 };
 
 } // namespace
@@ -111,6 +126,7 @@ std::unique_ptr<Device> openHostDevice(const module::ModuleT& module) {
 }
 
 void startKokkos() {
+  std::scoped_lock lock(kokkosMutex);
   if (Kokkos::is_initialized())
     return;
   Kokkos::initialize();
@@ -119,9 +135,13 @@ void startKokkos() {
 
 ProfileRegion::ProfileRegion(const std::string& name) {
   startKokkos();
+  std::scoped_lock lock(kokkosMutex);
   Kokkos::Profiling::pushRegion(name);
 }
 
-ProfileRegion::~ProfileRegion() { Kokkos::Profiling::popRegion(); }
+ProfileRegion::~ProfileRegion() {
+  std::scoped_lock lock(kokkosMutex);
+  Kokkos::Profiling::popRegion();
+}
 
 } // namespace irfarm::runtime

@@ -5,7 +5,8 @@
 namespace irfarm::runtime {
 
 /// Runs workgroups on Kokkos's default host execution space, each launch as a Kokkos Tools kernel.
-/// Work finishes before the call that submits it returns.
+/// Work finishes before the call that submits it returns. The kernels of all host devices take
+/// turns, and copies run beside them.
 std::unique_ptr<Device> openHostDevice(const module::ModuleT& module);
 
 /// Starts Kokkos for the rest of the process, unless the application has.

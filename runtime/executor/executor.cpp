@@ -71,7 +71,11 @@ private:
   /// Reads the message operand, and puts it before any error of `work`.
   template <typename Work>
   void located(Work work) {
-    const std::string& place = message();
+    locatedAt(message(), work);
+  }
+
+  template <typename Work>
+  static void locatedAt(const std::string& place, Work work) {
     try {
       work();
     } catch (const ExecutionError& error) {
@@ -203,8 +207,7 @@ private:
       result = constants[number];
       return;
     }
-    case Opcode::Move:
-    case Opcode::Done: {
+    case Opcode::Move: {
       Tensor& result = tensor();
       result = std::exchange(tensor(), {});
       return;
@@ -293,8 +296,15 @@ private:
     case Opcode::Start: {
       Tensor& token = tensor();
       const Tensor& source = tensor();
-      const module::Transfer& transfer = module.transfers[code.next()];
-      return located([&] { token = store.transfer(transfer, source); });
+      std::uint32_t number = code.next();
+      const std::string& place = message();
+      return locatedAt(
+          place, [&] { token = store.start(number, module.transfers[number], source, place); });
+    }
+    case Opcode::Done: {
+      Tensor& result = tensor();
+      result = std::exchange(tensor(), {});
+      return store.done(result);
     }
     case Opcode::Watch: {
       auto watched = watches.find(code.next());
@@ -387,8 +397,14 @@ Values Executor::submit(const module::FunctionT& function, std::span<const Array
 }
 
 Values Executor::execute(const module::FunctionT& function, Values arguments) {
-  Values results =
-      Interpreter(module, store, constants, watches).run(function, std::move(arguments));
+  Values results;
+  try {
+    results = Interpreter(module, store, constants, watches).run(function, std::move(arguments));
+  } catch (...) {
+    // A kernel's fault that the device has not yet reported came first.
+    store.finish();
+    throw;
+  }
   store.finish();
   return results;
 }

@@ -29,11 +29,11 @@ using Watches = std::unordered_map<std::uint32_t, Tensor>;
 void checkArgument(const module::TypeT& type, const Array& array);
 
 /// Interprets a verified module's bytecode. The module and the device must outlive it, and it must
-/// outlive the Values that it returns. Not thread-safe.
+/// outlive the Values that it returns. Not thread-safe: each replica has its own.
 class Executor {
 public:
-  Executor(const module::ModuleT& module, Device& device)
-      : module(module), store(device), constants(module.constants.size()) {}
+  Executor(const module::ModuleT& module, Device& device, const Setting& setting = {})
+      : module(module), store(device, setting), constants(module.constants.size()) {}
 
   /// Sends arguments to the device. Throws module::InputError if they don't fit the function.
   Values submit(const module::FunctionT& function, std::span<const Array> arguments);
@@ -49,6 +49,10 @@ public:
   std::optional<Array> fetchWatched(std::uint32_t watch);
 
   const Counters& counters() const { return store.counters(); }
+  /// Waits until every queue is empty, and counts what is left in the command graph.
+  graph::Census census() { return store.census(); }
+  /// See Device::kernelSeconds.
+  std::optional<double> kernelSeconds() { return store.kernelSeconds(); }
 
 private:
   const module::ModuleT& module;

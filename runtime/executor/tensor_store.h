@@ -1,7 +1,6 @@
 #pragma once
 
-#include "runtime/devices/device.h"
-#include "runtime/npy/array.h"
+#include "runtime/executor/transfers.h"
 
 namespace irfarm::runtime {
 
@@ -17,7 +16,7 @@ struct Counters {
 
 /// A value in a tensor register. Copies share their storage. It must not outlive its TensorStore.
 struct Tensor {
-  /// Counts the tensors that share a buffer, apart from the device's own hold on it.
+  /// Counts the tensors that share a buffer, apart from a transfer's hold on it.
   class Storage;
 
   std::shared_ptr<Storage> storage; ///< Null in an empty register.
@@ -25,11 +24,12 @@ struct Tensor {
   std::vector<std::int64_t> shape;
 };
 
-/// Gives tensors value semantics on one in-order queue of a device. All the executor's work goes
-/// through here. Errors are ExecutionError.
+/// Gives tensors value semantics on one device, through a command graph of its own. All the
+/// executor's work goes through here. The calling thread runs the compute queue, so a failure is
+/// thrown where it happens. Errors are ExecutionError.
 class TensorStore {
 public:
-  explicit TensorStore(Device& device) : device(device), queue(device.createQueue()) {}
+  explicit TensorStore(Device& device, const Setting& setting = {});
 
   Tensor allocate(module::Element element, std::vector<std::int64_t> shape);
   Tensor upload(module::Element element, std::vector<std::int64_t> shape,
@@ -45,22 +45,31 @@ public:
                 std::span<Tensor* const> inputs, std::span<Tensor* const> outputs,
                 std::string_view label);
 
-  /// With one replica, every kind of transfer is a copy.
-  Tensor transfer(const module::Transfer& transfer, const Tensor& source);
+  /// Gives the token, which holds the result. `place` lives as long as the module.
+  Tensor start(std::uint32_t number, const module::Transfer& transfer, const Tensor& source,
+               std::string_view place);
+  void done(const Tensor& token);
 
-  /// Waits for all submitted work.
-  void finish() { device.synchronize(device.record(queue)); }
+  /// Waits for the device to finish the compute queue.
+  void finish();
+  graph::Census census();
+  std::optional<double> kernelSeconds();
 
   const Counters& counters() const { return totals; }
 
 private:
-  Tensor duplicate(const Tensor& tensor);
+  template <typename Work>
+  void compute(graph::List<graph::Accessor> accessors, const Work& work);
+  void fetch(const Tensor& tensor, std::size_t offset, std::span<std::uint8_t> target);
   void makeUnique(Tensor& tensor);
 
-  Device& device;
-  Queue queue;
+  Setting setting;
+  graph::Graph graph;
+  graph::DeviceId device;
+  graph::QueueId queue;
+  Transfers transfers;
   Counters totals;
-  std::vector<BufferRef> buffers; ///< Reused by each dispatch.
+  std::vector<graph::Accessor> operands; ///< Reused by each dispatch.
 };
 
 } // namespace irfarm::runtime

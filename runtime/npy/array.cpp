@@ -1,5 +1,6 @@
 #include "runtime/npy/array.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <fmt/core.h>
@@ -68,6 +69,17 @@ float widenHalf(std::uint16_t bits) {
                     : fraction == 0 ? INFINITY
                                     : NAN;
   return bits >> 15 ? -magnitude : magnitude;
+}
+
+std::uint16_t narrowToHalf(float value) {
+  int sign = std::signbit(value) ? 0x8000 : 0;
+  float magnitude = std::fabs(value);
+  if (!(magnitude < 65520))
+    return sign | (std::isnan(value) ? 0x7e00 : 0x7c00);
+  int exponent = std::ilogb(std::max(magnitude, 0x1p-14F));
+  // The leading bit, and any carry from rounding, add to the exponent's field.
+  auto significand = static_cast<int>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
+  return sign | (((exponent + 14) << 10) + significand);
 }
 
 std::string formatElements(const Array& array) {

@@ -16,6 +16,8 @@ struct Array {
 
 /// The value of an f16.
 float widenHalf(std::uint16_t bits);
+/// Rounds to the nearest, and ties to even.
+std::uint16_t narrowToHalf(float value);
 
 /// Nested lists, such as `[[1, 2], [3, 4]]`. Of a large array, only the ends of each dimension.
 std::string formatElements(const Array& array);

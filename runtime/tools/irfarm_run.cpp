@@ -16,7 +16,7 @@ std::string checkLegacy(const std::string& name) {
   if (std::ranges::find(legacyNames, name) != legacyNames.end())
     return "";
   return "unknown algorithm '" + name + "'; this runtime has " +
-         (legacyNames.empty() ? "none" : CLI::detail::join(legacyNames, ", "));
+         CLI::detail::join(legacyNames, ", ");
 }
 
 std::string stripAt(const std::string& path) { return path.substr(path.starts_with('@') ? 1 : 0); }
@@ -48,6 +48,14 @@ int parseAndRun(int argc, char** argv) {
       ->type_name("PATH[=@FILE]")
       ->allow_extra_args(false);
   app.add_option("--metrics", options.metrics, "Write phase times and counters as JSON")
+      ->type_name("FILE");
+  app.add_option("--replicas", options.replicas,
+                 "Run on this many devices; {replica} in a path stands for each one's number")
+      ->type_name("N")
+      ->check(CLI::Range(1U, maxReplicas));
+  app.add_option("--profile", options.profile, "Write times for irfarm-compile --profile")
+      ->type_name("FILE");
+  app.add_option("--trace", options.trace, "Write a Chrome trace of kernels and transfers")
       ->type_name("FILE");
   app.add_option("--legacy", legacy, "Use an earlier algorithm, with its known regression")
       ->type_name("NAME")

@@ -4,10 +4,12 @@
 #include "runtime/executor/executor.h"
 #include "runtime/npy/npy.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <ctime>
+#include <deque>
 #include <fmt/format.h>
 
 namespace irfarm::runtime {
@@ -75,6 +77,12 @@ public:
                                  cpu, seconds(CLOCK_MONOTONIC) - wall));
   }
 
+  /// For the latest phase.
+  void addDeviceTime(double seconds) {
+    std::string& phase = phases.back();
+    phase.insert(phase.size() - 1, fmt::format(R"(, "device_s": {:.9f})", seconds));
+  }
+
   void count(std::string_view name, std::uint64_t value, std::string_view unit) {
     counters.push_back(fmt::format(
         R"({{"name": "{}", "value": {}, "unit": "{}", "better": "lower", "exact": true}})", name,
@@ -97,67 +105,72 @@ private:
   std::vector<std::string> counters;
 };
 
+constexpr std::string_view placeholder = "{replica}";
+
+std::string pathFor(std::string path, unsigned replica) {
+  for (std::size_t at = path.find(placeholder); at != path.npos; at = path.find(placeholder, at))
+    path.replace(at, placeholder.size(), std::to_string(replica));
+  return path;
+}
+
 /// Members are in the order of their dependence, so that an error frees them safely.
 class Invocation {
 public:
-  explicit Invocation(const RunOptions& options) : options(options) {}
+  explicit Invocation(const RunOptions& options)
+      : options(options), collectives(options.replicas) {}
 
   void load() {
     concerning(options.module, [&] {
       module = module::deserialize(readFile(options.module));
       function = &findFunction(module, options.function);
-      device = openDevice(module);
+      for (unsigned number = 0; number < options.replicas; ++number)
+        replicas.push_back({number, openDevice(module, number)});
     });
     checkCount(*function, "--input", options.inputs.size(), function->arguments);
     if (!options.outputs.empty())
       checkCount(*function, "--output", options.outputs.size(), function->results);
-    for (const std::string& path : options.inputs)
-      concerning(fmt::format("input {} ({})", inputs.size(), path), [&] {
-        inputs.push_back(decodeNpy(readFile(path)));
-        checkArgument(*function->arguments[inputs.size() - 1], inputs.back());
-      });
-    executor = std::make_unique<Executor>(module, *device);
-    for (const WatchRequest& request : options.watches) {
-      std::vector<std::uint32_t> numbers = findWatches(module, request.name);
-      if (numbers.size() > 1 && !request.file.empty())
-        throw InputError(fmt::format("path '{}' has {} fields, and a file holds one, such as '{}'",
-                                     request.name, numbers.size(), module.watches[numbers[0]]));
-      for (std::uint32_t number : numbers) {
-        executor->watch(number);
-        watches.push_back({number, request.file});
-      }
-    }
+    if (!options.profile.empty() || !options.trace.empty())
+      timeline = std::make_unique<Timeline>(module, !options.trace.empty());
+    for (Replica& replica : replicas)
+      prepare(replica);
   }
 
   void submit() {
-    values = executor->submit(*function, inputs);
-    inputs.clear();
+    for (Replica& replica : replicas) {
+      replica.values = replica.executor->submit(*function, replica.inputs);
+      replica.inputs.clear();
+    }
   }
 
-  void execute() { values = executor->execute(*function, std::move(values)); }
+  /// Gives the longest time that a device's own clock counted.
+  std::optional<double> execute() {
+    collectives.runReplicas([&](unsigned number) {
+      Replica& replica = replicas[number];
+      replica.values = replica.executor->execute(*function, std::move(replica.values));
+    });
+    std::optional<double> seconds;
+    for (Replica& replica : replicas)
+      seconds = std::max(seconds, replica.executor->kernelSeconds());
+    return seconds;
+  }
 
-  Counters teardown() {
-    std::vector<Array> results = executor->fetch(*function, values);
-    for (Watch& watch : watches)
-      watch.value = executor->fetchWatched(watch.number);
-    Counters counters = executor->counters();
-    values = {};
-    executor.reset();
-    device.reset();
-    for (std::size_t at = 0; at < results.size(); ++at) {
-      if (!options.outputs.empty()) {
-        writeFile(options.outputs[at], encodeNpy(results[at]));
-        continue;
-      }
-      module::TypeT type = *function->results[at];
-      type.shape = results[at].shape;
-      fmt::print("{} = {}\n", typeName(type), formatElements(results[at]));
+  void teardown(Metrics& metrics) {
+    count(metrics);
+    for (Replica& replica : replicas) {
+      std::vector<Array> results = replica.executor->fetch(*function, replica.values);
+      for (Watch& watch : replica.watches)
+        watch.value = replica.executor->fetchWatched(watch.number);
+      replica.values = {};
+      replica.executor.reset();
+      replica.device.reset();
+      report(replica, results);
     }
-    for (const Watch& watch : watches)
-      report(watch);
     if (std::fflush(stdout) != 0)
       throw InputError(fmt::format("cannot print the results: {}", std::strerror(errno)));
-    return counters;
+    if (!options.profile.empty())
+      writeFile(options.profile, timeline->profile());
+    if (!options.trace.empty())
+      writeFile(options.trace, timeline->trace());
   }
 
 private:
@@ -167,25 +180,103 @@ private:
     std::optional<Array> value;
   };
 
-  void report(const Watch& watch) const {
-    const std::string& name = module.watches[watch.number];
-    if (!watch.value)
-      throw ExecutionError(fmt::format("@{} never reached path '{}'", function->name, name));
-    if (watch.file.empty())
-      fmt::print("{}: {} = {}\n", name, tensorTypeName(watch.value->element, watch.value->shape),
-                 formatElements(*watch.value));
-    else
-      writeFile(watch.file, encodeNpy(*watch.value));
+  struct Replica {
+    unsigned number;
+    std::unique_ptr<Device> device;
+    std::unique_ptr<Executor> executor;
+    std::vector<Array> inputs;
+    std::vector<Watch> watches;
+    Values values; ///< The arguments, and then the results.
+  };
+
+  void prepare(Replica& replica) {
+    std::vector<Array>& inputs = replica.inputs;
+    for (const std::string& pattern : options.inputs) {
+      std::string path = pathFor(pattern, replica.number);
+      // A shared path is read once, since it may be a pipe.
+      if (replica.number > 0 && path == pattern) {
+        inputs.push_back(replicas.front().inputs[inputs.size()]);
+        continue;
+      }
+      concerning(fmt::format("input {} ({})", inputs.size(), path), [&] {
+        inputs.push_back(decodeNpy(readFile(path)));
+        checkArgument(*function->arguments[inputs.size() - 1], inputs.back());
+      });
+    }
+    replica.executor = std::make_unique<Executor>(
+        module, *replica.device,
+        Setting{&collectives, replica.number, timeline.get(), options.legacy.contains("cleanup")});
+    for (const WatchRequest& request : options.watches) {
+      std::vector<std::uint32_t> numbers = findWatches(module, request.name);
+      if (numbers.size() > 1 && !request.file.empty())
+        throw InputError(fmt::format("path '{}' has {} fields, and a file holds one, such as '{}'",
+                                     request.name, numbers.size(), module.watches[numbers[0]]));
+      for (std::uint32_t number : numbers) {
+        replica.executor->watch(number);
+        replica.watches.push_back({number, request.file});
+      }
+    }
+  }
+
+  /// The results are still alive, and all that the program freed is not.
+  void count(Metrics& metrics) {
+    Counters total;
+    graph::Census left;
+    for (Replica& replica : replicas) {
+      const Counters& counters = replica.executor->counters();
+      total.dispatches += counters.dispatches;
+      total.transfers += counters.transfers;
+      total.allocations += counters.allocations;
+      total.copiedBytes += counters.copiedBytes;
+      total.peakBytes = std::max(total.peakBytes, counters.peakBytes);
+      graph::Census census = replica.executor->census();
+      left.liveCommands += census.liveCommands;
+      left.staleEdges += census.staleEdges;
+    }
+    metrics.count("execute.dispatches", total.dispatches, "dispatches");
+    metrics.count("execute.transfers", total.transfers, "transfers");
+    metrics.count("execute.allocations", total.allocations, "buffers");
+    metrics.count("execute.copied_bytes", total.copiedBytes, "bytes");
+    metrics.count("execute.peak_bytes", total.peakBytes, "bytes");
+    metrics.count("teardown.live_commands", left.liveCommands, "commands");
+    metrics.count("teardown.stale_edges", left.staleEdges, "edges");
+  }
+
+  void report(const Replica& replica, const std::vector<Array>& results) const {
+    std::string who = options.replicas > 1 ? fmt::format("replica {}: ", replica.number) : "";
+    auto save = [&](const std::string& pattern, const Array& array) {
+      std::string path = pathFor(pattern, replica.number);
+      if (replica.number == 0 || path != pattern)
+        writeFile(path, encodeNpy(array));
+    };
+    for (std::size_t at = 0; at < results.size(); ++at) {
+      if (!options.outputs.empty()) {
+        save(options.outputs[at], results[at]);
+        continue;
+      }
+      module::TypeT type = *function->results[at];
+      type.shape = results[at].shape;
+      fmt::print("{}{} = {}\n", who, typeName(type), formatElements(results[at]));
+    }
+    for (const auto& [number, file, value] : replica.watches) {
+      const std::string& name = module.watches[number];
+      if (!value)
+        throw ExecutionError(
+            fmt::format("{}@{} never reached path '{}'", who, function->name, name));
+      if (file.empty())
+        fmt::print("{}{}: {} = {}\n", who, name, tensorTypeName(value->element, value->shape),
+                   formatElements(*value));
+      else
+        save(file, *value);
+    }
   }
 
   const RunOptions& options;
   module::ModuleT module;
   const module::FunctionT* function = nullptr;
-  std::unique_ptr<Device> device;
-  std::unique_ptr<Executor> executor;
-  std::vector<Array> inputs;
-  std::vector<Watch> watches;
-  Values values; ///< The arguments, and then the results.
+  std::unique_ptr<Timeline> timeline;
+  Collectives collectives;
+  std::deque<Replica> replicas;
 };
 
 } // namespace
@@ -193,16 +284,13 @@ private:
 void run(const RunOptions& options) {
   Metrics metrics;
   Invocation invocation(options);
-  Counters counters;
+  std::optional<double> deviceSeconds;
   metrics.timePhase("load", [&] { invocation.load(); });
   metrics.timePhase("submit", [&] { invocation.submit(); });
-  metrics.timePhase("execute", [&] { invocation.execute(); });
-  metrics.timePhase("teardown", [&] { counters = invocation.teardown(); });
-  metrics.count("execute.dispatches", counters.dispatches, "dispatches");
-  metrics.count("execute.transfers", counters.transfers, "transfers");
-  metrics.count("execute.allocations", counters.allocations, "buffers");
-  metrics.count("execute.copied_bytes", counters.copiedBytes, "bytes");
-  metrics.count("execute.peak_bytes", counters.peakBytes, "bytes");
+  metrics.timePhase("execute", [&] { deviceSeconds = invocation.execute(); });
+  if (deviceSeconds)
+    metrics.addDeviceTime(*deviceSeconds);
+  metrics.timePhase("teardown", [&] { invocation.teardown(metrics); });
   if (!options.metrics.empty())
     writeFile(options.metrics, metrics.toJson());
 }
