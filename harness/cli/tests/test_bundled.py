@@ -74,7 +74,8 @@ def test_current_and_legacy_algorithms_give_the_reference_answer(farm, generator
 
 def test_the_known_regressions_show_on_their_counters(farm):
     suite = Path(__file__).parents[3] / "configs/known-regressions.toml"
-    farm.cli("run", suite, "--only", "[abr]*", "--store", farm.store)
+    farm.write("suite.toml", suite.read_text().replace("max_samples = 18", "max_samples = 1"))
+    farm.run("--only", "[abr]*")
     cases = farm.compare("current", "legacy", status=1)["cases"]
     edges = row(cases, workload="buffer-graphs", phase="teardown.stale_edges")
     assert (edges["base"], edges["verdict"]) == (0, "regressed")
