@@ -40,6 +40,17 @@ LogicalResult lowerClamp(math::ClampFOp op, PatternRewriter& rewriter) {
   return success();
 }
 
+/// NVPTX can't select the high half of a product of two bits, which is always zero.
+template <typename Op>
+LogicalResult lowerBitProduct(Op op, PatternRewriter& rewriter) {
+  if (!op.getLow().getType().isInteger(1))
+    return failure();
+  Value low = arith::AndIOp::create(rewriter, op.getLoc(), op.getLhs(), op.getRhs());
+  Value high = arith::ConstantIntOp::create(rewriter, op.getLoc(), 0, 1);
+  rewriter.replaceOp(op, {low, high});
+  return success();
+}
+
 LogicalResult expandOps(ModuleOp module, bool approximate) {
   MLIRContext* context = module.getContext();
   auto findPower = [](Operation* op) {
@@ -57,6 +68,8 @@ LogicalResult expandOps(ModuleOp module, bool approximate) {
   RewritePatternSet patterns(context);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   patterns.add(lowerClamp);
+  patterns.add(lowerBitProduct<arith::MulSIExtendedOp>);
+  patterns.add(lowerBitProduct<arith::MulUIExtendedOp>);
   patterns.add(lowerClassTest<math::IsInfOp, llvm::fcInf>);
   patterns.add(lowerClassTest<math::IsNormalOp, llvm::fcNormal>);
   if (approximate)

@@ -2,11 +2,12 @@
 
 import os
 import re
+import subprocess
 import unittest
 from unittest import mock
 
 import numpy as np
-from programs import HAS_TOOLKIT, Program, ProgramTest, tool
+from programs import BIN, HAS_TOOLKIT, Program, ProgramTest, tool
 
 CUDA = ["--target", "cuda"]
 NO_PTXAS = [*CUDA, "--ptxas", "off"]
@@ -88,6 +89,33 @@ class Ptx(ProgramTest):
         ):
             self.assertIn(word, ptx)
 
+    def test_partial_results_are_fenced_and_read_past_the_caches(self):
+        # simt's memory is sequentially consistent, so only the PTX shows this.
+        for level in ("-O0", "-O2"):
+            ptx = ptx_of(Program(self.folder, row_sum("?"), [*NO_PTXAS, level])).decode()
+            accesses = re.findall(r"\b(?:bar\.sync|fence[.\w]+|atom|ld\.volatile\.global)", ptx)
+            self.assertIn(
+                "bar.sync fence.acq_rel.gpu atom fence.acq_rel.gpu bar.sync ld.volatile.global",
+                " ".join(accesses),
+            )
+
+    def test_extended_products_of_bits(self):
+        x, y = np.bool_([0, 0, 1, 1]), np.bool_([0, 1, 0, 1])
+        bits = "tensor<?xi1>"
+        for op in ("mulsi_extended", "mului_extended"):
+            for half, expected in (("low", x & y), ("high", [False] * 4)):
+                text = f"""func.func @main(%x: {bits}, %y: {bits}) -> {bits} {{
+                  %r = linalg.map ins(%x, %y : {bits}, {bits}) outs(%y : {bits})
+                      (%a: i1, %b: i1, %old: i1) {{
+                    %low, %high = arith.{op} %a, %b : i1
+                    linalg.yield %{half} : i1
+                  }}
+                  return %r : {bits}
+                }}"""
+                self.assertGreater(self.size(text, "-O0"), 0)
+                program = Program(self.folder, text, ["--target", "simt"])
+                np.testing.assert_array_equal(program.call("main", [x, y], 1), [expected])
+
     @unittest.skipUnless(HAS_TOOLKIT, "needs ptxas")
     def test_a_reduction_leaves_room_for_many_threads(self):
         for architecture in ("sm_75", "sm_90"):
@@ -121,6 +149,25 @@ class Ptx(ProgramTest):
         broken = self.script(self.folder / "libdevice.bc", "")
         self.assertGreater(self.size(row_sum(8), "--libdevice", broken), 0)
         self.assertRegex(self.refusal(EXP, "--libdevice", broken), "cannot use .*bc as libdevice")
+
+    def test_missing_libdevice(self):
+        roots = ("/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda")
+        copies = [f"{root}/nvvm/libdevice/libdevice.10.bc" for root in roots]
+        copies.append(os.environ["IRFARM_LIBDEVICE"])
+        hide = 'for copy; do [ ! -f "$copy" ] || mount --bind /dev/null "$copy" || exit 77; done'
+        compile_it = 'PATH=/nowhere CUDA_HOME= CUDA_PATH= "$0" exp.mlir -o exp.irm --target cuda'
+        (self.folder / "exp.mlir").write_text(EXP)
+        script = f"{hide}; {compile_it}"
+        process = subprocess.run(
+            ["unshare", "-rm", "sh", "-c", script, BIN / "irfarm-compile", *copies],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+        )
+        if process.returncode == 77 or process.stderr.startswith("unshare:"):
+            self.skipTest(f"needs a mount namespace: {process.stderr}")
+        self.assertEqual(process.returncode, 1, process.stderr)
+        self.assertRegex(process.stderr, "__nv_expf .* not found; name it with --libdevice")
 
     def test_unknown_architecture(self):
         for name in ("sm_35", "gfx942"):
