@@ -39,8 +39,12 @@ launcher::Launch Workbench::prepare(const plan::Invocation& invocation, const Ta
                                     const suite::Measure& limits) const {
   Environment additions = invocation.env;
   additions["PWD"] = invocation.folder;
-  if (!task.gpus.empty())
+  if (!task.gpus.empty()) {
     additions["CUDA_VISIBLE_DEVICES"] = listOf(task.gpus, &Gpu::name);
+    // In a subject's own order, the same numbers could name GPUs that another sample holds.
+    const auto order = environment.find("CUDA_DEVICE_ORDER");
+    additions["CUDA_DEVICE_ORDER"] = order == environment.end() ? "FASTEST_FIRST" : order->second;
+  }
   const std::string name = invocation.argv.empty() ? "" : invocation.argv.front();
   return {.program = plan::findProgram(invocation).value_or(name),
           .arguments = invocation.argv,

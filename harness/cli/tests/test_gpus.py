@@ -62,6 +62,19 @@ def test_each_rank_keeps_to_the_gpu_that_it_is_bound_to(farm):
     assert len(by_rank) == len({uuid for _, uuid in by_rank}) == 2
 
 
+@pytest.mark.parametrize("order", [None, "PCI_BUS_ID"])
+def test_a_subject_cannot_renumber_the_gpus(farm, order):
+    farm.env["CUDA_VISIBLE_DEVICES"] = "91"
+    farm.env.pop("CUDA_DEVICE_ORDER", None)
+    if order:
+        farm.env["CUDA_DEVICE_ORDER"] = order
+    own = {"CUDA_VISIBLE_DEVICES": "92", "CUDA_DEVICE_ORDER": "its own"}
+    script = "echo $CUDA_VISIBLE_DEVICES $CUDA_DEVICE_ORDER >> used"
+    farm.suite(workload(script, gpus=1), subjects={"a": {"env": own}})
+    farm.run()
+    assert set((farm.root / "used").read_text().splitlines()) == {f"91 {order or 'FASTEST_FIRST'}"}
+
+
 def test_device_time_is_summed_over_phases_and_judged(farm):
     farm.env["CUDA_VISIBLE_DEVICES"] = "91"
     phases = [{"name": "a", "device_s": "=$COST"}, {"name": "b", "device_s": 0.001}]
