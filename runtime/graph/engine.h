@@ -38,7 +38,8 @@ struct DeviceState {
   explicit DeviceState(runtime::Device& device) : device(device) {}
 
   runtime::Device& device;
-  /// A fault that `synchronize` reports names no command. It fails every one not yet confirmed.
+  /// A fault that `synchronize` reports names no command. It fails every one not yet confirmed,
+  /// until a drain.
   std::exception_ptr fault;
   /// A fault is reported only once, so nobody may confirm work while another thread holds it.
   std::mutex synchronizing;
@@ -105,6 +106,8 @@ private:
   void followMarks(Command& command);
   void finish(Command& command);
   void noteFailure(const Command& command);
+  void settleFaults();
+  std::uint64_t submissions() const;
 
   void throttle(QueueState& queue, Lock& lock);
   void await(Handle<Command> handle, Lock& lock);

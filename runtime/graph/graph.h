@@ -195,7 +195,8 @@ public:
   /// Waits for the command and its work on a device, and throws its failure.
   void wait(const Event& event);
   /// Waits so for all commands, gates and host accessors. Throws the first failure since the last
-  /// call.
+  /// call. A device that reported a late fault takes commands again, unless some were submitted
+  /// meanwhile.
   void drain();
 
   /// After `drain`, all but the peak depend only on the order of the calls, as long as no buffer

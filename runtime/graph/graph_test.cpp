@@ -217,6 +217,25 @@ TEST(Failures, ALateFaultReachesEveryWaiter) {
   EXPECT_EQ(graph.census().liveCommands, 0U);
 }
 
+TEST(Failures, AfterADrainALateFaultReachesOnlyDependents) {
+  LazyDevice device;
+  Graph graph;
+  QueueId queue = graph.createQueue(graph.addDevice(device));
+  Bytes memory{1};
+  Buffer good = graph.adopt(memory), bad = graph.createBuffer(1);
+  graph.wait(graph.submit(queue, {good.access(ReadWrite)}, launch(0)));
+  Event faulty = graph.submit(queue, {bad.access(Write)}, launch(1));
+  EXPECT_THAT([&] { graph.drain(); }, throws("kernel: fault"));
+
+  Event reader = graph.submit(queue, {bad.access(Read)}, nothing);
+  Event follower = graph.submit(queue, {}, nothing, Runner::Any, {faulty});
+  for (const Event& event : {faulty, reader, follower})
+    EXPECT_THAT([&] { graph.wait(event); }, throws("kernel: fault"));
+  EXPECT_NO_THROW(graph.wait(graph.submit(queue, {good.access(ReadWrite)}, launch(0))));
+  good = {};
+  EXPECT_EQ(memory[0], 3);
+}
+
 TEST(Failures, AnAbandonedGateStrandsNothing) {
   Graph graph;
   Event event =

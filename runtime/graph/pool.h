@@ -58,6 +58,13 @@ public:
     return found;
   }
 
+  template <typename Visit>
+  void forEach(const Visit& visit) {
+    for (T& object : slots)
+      if (object.generation % 2 == 1)
+        visit(object);
+  }
+
 private:
   std::deque<T> slots;
   std::vector<T*> spare;

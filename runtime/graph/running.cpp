@@ -212,12 +212,18 @@ void Engine::wait(const Event& event) {
       mark = {&queue, queue.finished, queue.latest};
   }
   std::exception_ptr fault = mark ? confirm(*mark) : nullptr;
+  if (mark && !fault) {
+    // Another thread's drain may have settled it.
+    Lock lock(*this);
+    fault = failureOf(*mark->queue, event.number);
+  }
   if (failure || fault)
     std::rethrow_exception(failure ? failure : fault);
 }
 
 std::exception_ptr Engine::drain() {
   std::vector<Mark> marks;
+  std::uint64_t covered = 0;
   {
     Lock lock(*this);
     while (unfinished > 0)
@@ -225,11 +231,44 @@ std::exception_ptr Engine::drain() {
     for (const auto& queue : queues)
       if (queue->device && queue->finished > queue->confirmed)
         marks.push_back({queue.get(), queue->finished, queue->latest});
+    covered = submissions();
   }
   for (const Mark& mark : marks)
     confirm(mark);
   Lock lock(*this);
+  if (submissions() == covered)
+    settleFaults();
   return std::exchange(firstFailure, nullptr);
+}
+
+std::uint64_t Engine::submissions() const {
+  std::uint64_t total = 0;
+  for (const auto& queue : queues)
+    total += queue->submitted;
+  return total;
+}
+
+/// Makes each device's fault the failure of the commands that may have caused it, so that it
+/// reaches only their dependents from now on. All work must have ended.
+void Engine::settleFaults() {
+  if (std::ranges::none_of(devices, [](const auto& device) { return device && device->fault; }))
+    return;
+  topology.forEachCommand([](Command& command) {
+    const QueueState& queue = *command.queue;
+    if (queue.device && command.number > queue.confirmed && !command.failure)
+      command.failure = queue.device->fault;
+  });
+  for (const auto& queue : queues) {
+    if (!queue->device || !queue->device->fault)
+      continue;
+    for (std::uint64_t number = queue->confirmed + 1; number <= queue->finished; ++number)
+      if (!failureOf(*queue, number))
+        queue->failures[number] = {number, queue->device->fault};
+    queue->confirmed = queue->finished;
+  }
+  for (const auto& device : devices)
+    if (device)
+      device->fault = nullptr;
 }
 
 void Engine::summonWorkers() {

@@ -124,6 +124,7 @@ public:
   /// The only way out of the graph. Retires the commands that the calls above have set free.
   void retire();
 
+  void forEachCommand(const std::function<void(Command&)>& visit) { commands.forEach(visit); }
   Census census() const;
 
 private:
