@@ -237,6 +237,15 @@ class Replicas(ProgramTest):
                 self.assertGreater(after, before, name)
                 before = after
 
+    def test_a_kernel_s_time_leaves_out_the_wait_for_other_replicas(self):
+        path = self.folder / "trace.json"
+        self.call("rounds", self.rounds(8, 200000), 1, "--trace", path)
+        events = json.loads(path.read_text())["traceEvents"]
+        spans = sorted((e["ts"], e["dur"]) for e in events if e.get("cat") == "kernel")
+        self.assertEqual(len(spans), self.counters["execute.dispatches"])
+        for (begin, duration), (following, _) in zip(spans, spans[1:], strict=False):
+            self.assertLessEqual(begin + duration, following + 0.002)
+
     def test_the_trace_has_a_lane_for_each_queue(self):
         path = self.folder / "trace.json"
         self.call("rounds", self.rounds(2, 20000), 1, "--trace", path)

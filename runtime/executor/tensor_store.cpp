@@ -142,6 +142,7 @@ void TensorStore::dispatch(std::uint32_t kernel, std::vector<std::uint64_t>& sca
       return task.device().launch(task.queue(), launch);
     task.synchronize();
     std::optional<double> before = task.device().kernelSeconds(task.queue());
+    auto turn = before ? std::unique_lock<std::mutex>() : setting.timeline->takeTurn();
     Timeline::Clock::time_point begin = Timeline::Clock::now();
     task.device().launch(task.queue(), launch);
     task.synchronize();

@@ -32,6 +32,10 @@ public:
   void record(const Lane& lane, std::uint32_t number, Clock::time_point begin,
               std::optional<double> deviceSeconds = std::nullopt);
 
+  /// Held while a kernel is timed without a device's clock. Such devices share the CPU, and the
+  /// wait for another replica's kernel is no part of this one's time.
+  std::unique_lock<std::mutex> takeTurn() { return std::unique_lock(turn); }
+
   /// The mean times of all that ran, as `irfarm-compile --profile` reads them.
   std::string profile() const;
   /// In Chrome's trace event format.
@@ -53,6 +57,7 @@ private:
   const module::ModuleT& module;
   const bool keepsSpans;
   const Clock::time_point origin = Clock::now();
+  std::mutex turn;
   mutable std::mutex mutex;
   std::vector<Total> kernels;
   std::vector<Total> transfers;
