@@ -29,7 +29,9 @@ def every_transfer(element):
     body = "".join(transfer(f"r{n}", "a", *each, tensor) for n, each in enumerate(TRANSFERS))
     types = ", ".join([tensor] * len(TRANSFERS))
     values = ", ".join(f"%r{n}" for n in range(len(TRANSFERS)))
-    return f"func.func @{element}(%a: {tensor}) -> ({types}) {{\n{body}return {values} : {types}}}\n"
+    return (
+        f"func.func @{element}(%a: {tensor}) -> ({types}) {{\n{body}return {values} : {types}}}\n"
+    )
 
 
 def expected_results(parts, replica):
@@ -261,6 +263,8 @@ class Replicas(ProgramTest):
         self.assertEqual(len(spans), work)
         for lane, name in lanes.items():
             own = [span for span in spans if (span["pid"], span["tid"]) == lane]
-            self.assertEqual({span["cat"] for span in own}, {name[:-2] if " " in name else "kernel"})
+            self.assertEqual(
+                {span["cat"] for span in own}, {name[:-2] if " " in name else "kernel"}
+            )
             for first, second in zip(own, own[1:], strict=False):
                 self.assertLessEqual(first["ts"] + first["dur"], second["ts"] + 0.002)
