@@ -43,6 +43,7 @@ func.func @keeps_out_a_consumer_that_may_fault(%x: tensor<4x9xi32>, %init: tenso
 
 // -----
 
+// HOST-LABEL:  func @ignores_a_mark_in_the_input
 // CHECK-LABEL: func @ignores_a_mark_in_the_input
 // CHECK-NOT:     irf.reduces
 func.func @ignores_a_mark_in_the_input(%x: tensor<4xf32>) -> tensor<4xf32> {
