@@ -4,6 +4,8 @@ import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import truediv
+from statistics import median
 
 from rig import Command, Result, Rig, wall_seconds
 
@@ -47,16 +49,21 @@ def compile_time(rig: Rig, runs: int) -> Iterator[Result]:
     for extent in EXTENTS:
         (folder / f"{extent}.mlir").write_text(row_sum(extent))
 
-    # The machine's speed drifts, so the extents take turns. Noise only adds, so the fastest counts.
+    # The machine's speed drifts, so the extents take turns.
     samples: dict[tuple[str, int], list[float]] = defaultdict(list)
     for name, command in compilers.items():
         for _ in range(runs if name == "peer" else SHORT_RUNS * runs):
             for extent in EXTENTS:
                 files: Command = [folder / f"{extent}.mlir", "-o", folder / "module"]
                 samples[name, extent].append(wall_seconds([*command, *files]))
-    seconds = {key: min(values) for key, values in samples.items()}
 
-    own = [seconds["own", extent] for extent in EXTENTS]
+    def typical(name: str) -> list[float]:
+        """Each extent's median, once every round is scaled to the same speed."""
+        columns = [samples[name, extent] for extent in EXTENTS]
+        speeds = [median(turn) for turn in zip(*columns, strict=True)]
+        return [median(speeds) * median(map(truediv, column, speeds)) for column in columns]
+
+    own = typical("own")
     spread = max(own) / min(own) - 1
     yield Result(
         "compile time from R = 256 to 2^20",
@@ -67,7 +74,7 @@ def compile_time(rig: Rig, runs: int) -> Iterator[Result]:
     if not peer:
         print("skipped the comparison: install iree-base-compiler, or set IREE_COMPILE")
         return
-    theirs = [seconds["peer", extent] for extent in EXTENTS]
+    theirs = typical("peer")
     worst = max(mine / other for mine, other in zip(own, theirs, strict=True))
     yield Result(
         "compile time against iree-compile",
