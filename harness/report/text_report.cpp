@@ -47,7 +47,8 @@ std::string levelText(const Row& row, Side side) {
 std::string changeText(double logRatio) {
   const double ratio = std::exp(logRatio);
   if (ratio >= 2)
-    return ratio < 1000 ? fmt::format("{:.3g}×", ratio) : fmt::format("{:.0e}×", ratio);
+    return ratio < 100 || ratio >= 1e6 ? fmt::format("{:.3g}×", ratio)
+                                       : fmt::format("{:.0f}×", ratio);
   return fmt::format("{:+.1f}%", 100 * (ratio - 1));
 }
 

@@ -97,7 +97,16 @@ void tasks(benchmark::State& state, Shape shape, int threads) {
   for (auto _ : state) {
 #pragma omp parallel num_threads(threads)
 #pragma omp single
-    forEachTask(shape, batch, [](auto... used) { spawn(used...); });
+    {
+      // GCC's runtime is quadratic in the tasks that are pending, so they get the graph's window.
+      std::size_t pending = 0;
+      forEachTask(shape, batch, [&](auto... used) {
+        spawn(used...);
+        if (++pending % Options().window == 0) {
+#pragma omp taskwait
+        }
+      });
+    }
   }
   reportCost(state);
 }
