@@ -300,6 +300,7 @@ TEST(Threads, SubmitAndWaitAtOnce) {
       }
       graph.drain();
     };
+    threads.reserve(4);
     for (int thread = 0; thread < 4; ++thread)
       threads.emplace_back(work, thread, shared);
     shared = {};
