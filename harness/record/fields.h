@@ -48,6 +48,9 @@ constexpr auto namesOf(Step) { return std::array{"command", "compile", "run"}; }
 constexpr auto namesOf(Mode) { return std::array{"duet", "interleaved"}; }
 constexpr auto namesOf(Pairing) { return std::array{"auto", "duet", "interleaved"}; }
 constexpr auto namesOf(Precision) { return std::array{"timer", "averaged", "exact"}; }
+constexpr auto namesOf(Purpose) {
+  return std::array{"run", "night", "anchor", "confirm", "probe", "control"};
+}
 constexpr auto namesOf(Status) {
   return std::array{"ok",           "failed",     "timeout", "out-of-memory",
                     "wrong-answer", "unreadable", "no-input"};
@@ -110,7 +113,15 @@ constexpr auto fieldsOf(const Sample*) {
 }
 
 constexpr auto fieldsOf(const Subject*) {
-  return std::tuple{field("name", &Subject::name), field("commit", &Subject::commit)};
+  return std::tuple{field("name", &Subject::name),
+                    field("commit", &Subject::commit),
+                    laterField("variant", &Subject::variant),
+                    laterField("title", &Subject::title),
+                    laterField("author", &Subject::author),
+                    laterField("date", &Subject::date, "s since 1970"),
+                    laterField("depth", &Subject::depth),
+                    laterField("build_error", &Subject::buildError),
+                    laterField("build_log", &Subject::buildLog)};
 }
 
 constexpr auto fieldsOf(const Binary*) {
@@ -136,7 +147,9 @@ constexpr auto fieldsOf(const Workload*) {
                     field("timeout", &Workload::timeoutSeconds, "s"),
                     laterField("gpus", &Workload::gpus),
                     laterField("compile_target", &Workload::compileTarget),
-                    laterField("run_target", &Workload::runTarget)};
+                    laterField("run_target", &Workload::runTarget),
+                    laterField("focus_phase", &Workload::focusPhase),
+                    laterField("focus_metric", &Workload::focusMetric)};
 }
 
 constexpr auto fieldsOf(const Case*) {
@@ -168,7 +181,9 @@ constexpr auto fieldsOf(const Header*) {
                     field("fingerprint", &Header::fingerprint),
                     field("started", &Header::started, "s since 1970"),
                     field("finished", &Header::finished, "s since 1970"),
-                    field("complete", &Header::complete)};
+                    field("complete", &Header::complete),
+                    laterField("purpose", &Header::purpose),
+                    laterField("repository", &Header::repository)};
 }
 
 /// The tables that are known before the first sample.

@@ -1,5 +1,6 @@
 #include "harness/record/record.h"
 
+#include <algorithm>
 #include <chrono>
 #include <mutex>
 #include <set>
@@ -22,11 +23,21 @@ std::vector<Step> stepsOf(const Workload& workload) {
   return {Step::Compile};
 }
 
+std::vector<std::uint32_t> headsOf(const Run& run) {
+  const auto built =
+      static_cast<std::uint32_t>(std::ranges::count_if(run.subjects, &Subject::isBuilt));
+  std::vector<std::uint32_t> heads;
+  for (std::uint32_t head = built > 1 ? 1 : 0; head < built; ++head)
+    heads.push_back(head);
+  return heads;
+}
+
 std::vector<Track> tracksOf(const Run& run) {
+  const std::vector<std::uint32_t> heads = headsOf(run);
   std::vector<Track> tracks;
   for (std::uint32_t index = 0; index < run.cases.size(); ++index)
     for (const Step step : stepsOf(run.workloadOf(run.cases[index])))
-      for (std::uint32_t head = run.subjects.size() > 1 ? 1 : 0; head < run.subjects.size(); ++head)
+      for (const std::uint32_t head : heads)
         tracks.push_back({index, step, head});
   return tracks;
 }

@@ -106,7 +106,16 @@ struct Sample {
 
 struct Subject {
   std::string name;
-  std::string commit; ///< Empty unless it was built from a revision.
+  std::string commit;  ///< Empty unless it was built from a revision, as is all below.
+  std::string variant; ///< The suite's subject that the revision was crossed with, if it lists any.
+  std::string title;   ///< The first line of the commit's message.
+  std::string author;
+  double date = absent;    ///< Of the commit, in seconds since 1970.
+  std::uint64_t depth = 0; ///< Of the commit on its first-parent line. 0 for uncommitted work.
+  std::string buildError;  ///< Why it did not build. Such subjects come last, and have no samples.
+  std::string buildLog;    ///< The end of that build's output.
+
+  bool isBuilt() const { return buildError.empty(); }
 };
 
 /// A program that a subject's commands start.
@@ -135,6 +144,9 @@ struct Workload {
   std::uint32_t gpus = 0;    ///< Of a Command or Run step.
   std::string compileTarget; ///< What the bundled compiler was measured for.
   std::string runTarget;     ///< Where the bundled runtime ran. Empty if it did not.
+  /// In a probe, the one series that sampling stops on. Else empty.
+  std::string focusPhase;
+  std::string focusMetric;
 
   /// What the step's total is judged on: a step that has no GPU falls back from device to cpu.
   std::string metricOf(Step step) const {
@@ -168,6 +180,16 @@ struct Machine {
   bool operator==(const Machine&) const = default;
 };
 
+/// Why a run was made. Those after `Night` cover only part of a suite, or one commit twice.
+enum class Purpose {
+  Run,     ///< `irfarm run`.
+  Night,   ///< A night's head against the last one measured, or its first baseline.
+  Anchor,  ///< A night's head against an older one.
+  Confirm, ///< Two commits that a bisection or a change point singled out.
+  Probe,   ///< A step of a bisection, sampled only until it fell on one side of a wide threshold.
+  Control, ///< Two copies of one build.
+};
+
 struct Header {
   std::string id; ///< Sorts by starting time.
   std::string suite;
@@ -178,6 +200,8 @@ struct Header {
   double started = 0;            ///< Seconds since 1970.
   double finished = absent;
   bool complete = false; ///< False if it stopped before its sampling was done.
+  Purpose purpose = Purpose::Run;
+  std::string repository; ///< The folder of the one that its revisions came from.
 };
 
 struct Run {
@@ -194,6 +218,9 @@ struct Run {
 };
 
 std::vector<Step> stepsOf(const Workload& workload);
+
+/// The subjects that are paired with the baseline, or the baseline if it is alone.
+std::vector<std::uint32_t> headsOf(const Run& run);
 
 /// Every track that the run planned, in order.
 std::vector<Track> tracksOf(const Run& run);

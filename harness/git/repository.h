@@ -1,0 +1,70 @@
+#pragma once
+
+// All that irfarm asks of git. Names reach it as arguments, never as options or through a shell.
+
+#include "harness/support/files.h"
+
+#include <cstdint>
+#include <vector>
+
+namespace irfarm::git {
+
+struct Commit {
+  std::string hash;
+  std::vector<std::string> parents; ///< The first parent first.
+  std::string title;                ///< The first line of its message.
+  std::string author;
+  double date = 0;         ///< Of committing, in seconds since 1970. It orders nothing.
+  std::uint64_t depth = 0; ///< The number of commits on its first-parent line, itself included.
+};
+
+/// A commit, and what to call it.
+struct Revision {
+  std::string name;
+  Commit commit;
+};
+
+/// The revision that stands for uncommitted work.
+inline constexpr std::string_view worktreeName = "WORKTREE";
+
+/// What reports call a commit that has no other name.
+inline std::string shortHash(const std::string& hash) { return hash.substr(0, 12); }
+
+/// A repository on this machine. Its work tree, index and branches are never changed. Methods throw
+/// InputError with git's own reason.
+class Repository {
+public:
+  /// The one that `folder` is in.
+  explicit Repository(const fs::path& folder);
+
+  /// Absolute: the top of its work tree, or itself if it is bare.
+  const fs::path& folder() const { return root; }
+
+  /// Any name that git takes for one commit.
+  std::optional<Commit> find(const std::string& name) const;
+  /// As `find`, with WORKTREE too, and an error that names what was not found.
+  Revision require(const std::string& name) const;
+
+  /// One revision, under the name as given, or a range, oldest first and under short hashes. `A..B`
+  /// is A and its first-parent successors through B.
+  std::vector<Revision> resolve(const std::string& spec) const;
+
+  /// The commits that `last` has and `first` lacks, each after its parents, and so `last` last.
+  std::vector<Commit> between(const std::string& first, const std::string& last) const;
+  /// The hashes of `tip` and its first-parent ancestors, oldest first.
+  std::vector<std::string> firstParentLine(const std::string& tip) const;
+  /// A commit is its own ancestor.
+  bool isAncestor(const std::string& older, const std::string& newer) const;
+  std::optional<Commit> mergeBase(const std::string& left, const std::string& right) const;
+
+  /// Fetches every remote, if there is any, and never asks for a password.
+  void fetch() const;
+  /// The tip of `branch` as last fetched: that of its upstream, where it has one. An empty name is
+  /// the branch that is checked out.
+  Commit fetchedTip(const std::string& branch) const;
+
+private:
+  fs::path root;
+};
+
+} // namespace irfarm::git
