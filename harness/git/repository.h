@@ -63,8 +63,32 @@ public:
   /// the branch that is checked out.
   Commit fetchedTip(const std::string& branch) const;
 
+  /// Keeps the untracked files of `folder`, such as a store, out of WORKTREE.
+  void leaveOut(const fs::path& folder);
+  /// For a mirror of ours: fetches once, before the first `resolve` or when a name is not found.
+  void fetchOnDemand() { wantsFetch = true; }
+
+  /// Whether old commits were left out of the clone. Depths then count from where it was cut.
+  bool isShallow() const;
+
 private:
+  /// The hash of the commit that `name` stands for, or else nothing and maybe git's reason.
+  std::optional<std::string> lookUp(const std::string& name, std::string* reason = nullptr) const;
+  std::string requireHash(const std::string& name) const;
+  /// What `git rev-list` selects with `arguments`, parents first.
+  std::vector<Commit> list(std::vector<std::string> arguments) const;
+  Commit describe(const std::string& hash) const;
+  /// The first-parent line of `last`, as far back as it descends from `first`, and without that.
+  std::vector<Commit> successors(const Commit& first, const Commit& last) const;
+  std::optional<std::vector<Commit>> range(const std::string& spec) const;
+  /// False if no fetch was due.
+  bool fetchIfWanted() const;
+  std::string shallowHint() const;
+
   fs::path root;
+  bool isBare = false;
+  std::vector<fs::path> leftOut;
+  mutable bool wantsFetch = false;
 };
 
 } // namespace irfarm::git

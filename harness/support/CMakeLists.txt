@@ -1,4 +1,5 @@
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
-irfarm_library(support SOURCES files.cpp hash.cpp text.cpp PUBLIC fmt::fmt PRIVATE PkgConfig::XXHASH)
+irfarm_library(support SOURCES files.cpp hash.cpp process.cpp text.cpp
+               PUBLIC fmt::fmt PRIVATE PkgConfig::XXHASH)
 irfarm_test(support SOURCES support_test.cpp LINK irfarm_support)

@@ -1,0 +1,98 @@
+#include "harness/git/snapshot.h"
+
+#include "harness/git/command.h"
+
+#include <algorithm>
+
+namespace irfarm::git {
+namespace {
+
+/// A private copy of a work tree's index. Its cached file times spare git from reading every file.
+class ScratchIndex {
+public:
+  explicit ScratchIndex(const fs::path& root) : root(root) {
+    const fs::path original = root / ask(root, {"rev-parse", "--git-path", "index"});
+    if (!fs::exists(original))
+      return;
+    // Git distrusts entries as young as the index, so the copy must not look newer.
+    const fs::file_time_type written = fs::last_write_time(original);
+    fs::copy_file(original, file);
+    fs::last_write_time(file, written);
+  }
+
+  std::string run(const std::vector<std::string>& arguments, std::string input = "") const {
+    Process git = command(root, arguments);
+    git.environment["GIT_INDEX_FILE"] = file;
+    git.input = std::move(input);
+    return outputOf(git);
+  }
+
+private:
+  fs::path root;
+  TempFolder folder;
+  fs::path file = folder.path() / "index";
+};
+
+struct Head {
+  std::string commit; ///< Empty before the first commit.
+  std::string tree;
+  std::string date = "0";
+};
+
+Head headOf(const fs::path& root) {
+  const ProcessResult result =
+      runProcess(command(root, {"rev-list", "-1", "--format=%H%n%T%n%ct", "HEAD", "--"}));
+  const std::vector<std::string> lines = records(result.output);
+  return lines.size() == 4 ? Head{lines[1], lines[2], lines[3]} : Head{};
+}
+
+std::string commitTree(const fs::path& root, const std::string& tree, const Head& head) {
+  Process git = command(root, {"-c", "i18n.commitEncoding=UTF-8", "commit-tree", "--no-gpg-sign",
+                               "-m", "Uncommitted work", tree});
+  if (!head.commit.empty())
+    git.arguments.insert(git.arguments.end(), {"-p", head.commit});
+  for (const std::string role : {"GIT_AUTHOR_", "GIT_COMMITTER_"}) {
+    git.environment[role + "NAME"] = "irfarm";
+    git.environment[role + "EMAIL"] = "irfarm@invalid";
+    git.environment[role + "DATE"] = "@" + head.date + " +0000";
+  }
+  return outputOf(git);
+}
+
+std::string writeTree(const fs::path& root, const std::vector<fs::path>& leftOut) {
+  const ScratchIndex index(root);
+  index.run({"add", "--update"});
+
+  std::vector<std::string> skipped;
+  skipped.reserve(leftOut.size());
+  for (const fs::path& folder : leftOut)
+    skipped.push_back(folder.lexically_relative(root) / "");
+  std::string untracked;
+  for (const std::string& path :
+       records(index.run({"ls-files", "-z", "--others", "--exclude-standard"}), '\0'))
+    // With a slash at its end it is another repository.
+    if (!path.ends_with('/') &&
+        std::ranges::none_of(skipped, [&](const auto& start) { return path.starts_with(start); }))
+      untracked.append(path).push_back('\0');
+  index.run({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, untracked);
+
+  for (const std::string& entry : records(index.run({"ls-files", "-z", "--stage"}), '\0')) {
+    const std::string path = entry.substr(entry.find('\t') + 1);
+    if (!entry.starts_with("160000 ") || !fs::exists(root / path / ".git"))
+      continue;
+    const Head head = headOf(root / path);
+    const std::string tree = writeTree(root / path, leftOut);
+    const std::string commit =
+        tree == head.tree ? head.commit : commitTree(root / path, tree, head);
+    index.run({"update-index", "--cacheinfo", "160000", commit, path});
+  }
+  return index.run({"write-tree"});
+}
+
+} // namespace
+
+std::string snapshot(const fs::path& root, const std::vector<fs::path>& leftOut) {
+  return commitTree(root, writeTree(root, leftOut), headOf(root));
+}
+
+} // namespace irfarm::git
