@@ -81,10 +81,16 @@ void writeTable(h5::File& file, const std::string& group, const std::vector<Row>
   });
 }
 
+using ColumnNames = std::initializer_list<std::string_view>;
+
+/// Reads the columns in `only`, or all if it is empty.
 template <class Row>
-void readTable(const h5::File& file, const std::string& group, std::vector<Row>& table) {
+void readTable(const h5::File& file, const std::string& group, std::vector<Row>& table,
+               ColumnNames only = {}) {
   std::optional<std::vector<Row>> rows;
   forEachField<Row>([&](const auto& each) {
+    if (only.size() > 0 && std::ranges::count(only, each.name) == 0)
+      return;
     const std::string path = group + "/" + each.name;
     if (!each.mayBeAbsent || file.has(path))
       scatter(rows, each.member, [&](h5::Column& column) { file.readColumn(path, column); });
@@ -99,12 +105,12 @@ void writeHeader(h5::File& file, const Header& header) {
   writeTable(file, "run", std::vector{header});
 }
 
-Header readHeader(const h5::File& file) {
+Header readHeader(const h5::File& file, ColumnNames only = {}) {
   h5::Column version = std::vector<std::uint64_t>();
   file.readAttribute("/", "format_version", version);
   requireKnownFormat(std::get<std::vector<std::uint64_t>>(version).at(0));
   std::vector<Header> headers;
-  readTable(file, "run", headers);
+  readTable(file, "run", headers, only);
   return headers.at(0);
 }
 
@@ -159,6 +165,18 @@ void publishRunFile(const fs::path& path, const Run& run) {
 
 Run readRunFile(const fs::path& path, Extent extent) {
   const h5::File file(path);
+  if (extent == Extent::Fingerprint)
+    return {.header = readHeader(file, {"started", "fingerprint"})};
+  if (extent == Extent::Names) {
+    Run run{.header = readHeader(file, {"started"})};
+    readTable(file, "subjects", run.subjects, {"name", "commit"});
+    return run;
+  }
+  if (extent == Extent::Outline) {
+    Run run{.header = readHeader(file, {"id", "suite", "started", "purpose", "repository"})};
+    readTable(file, "subjects", run.subjects);
+    return run;
+  }
   Run run{.header = readHeader(file)};
   forEachField<Run>([&](const auto& table) { readTable(file, table.name, run.*table.member); });
   readTable(file, "machines", run.machines);

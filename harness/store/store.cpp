@@ -101,7 +101,7 @@ std::optional<Run> Store::read(const fs::path& path, Extent extent) const {
   return std::nullopt;
 }
 
-std::vector<Entry> Store::list() const {
+std::vector<Entry> Store::list(Extent extent) const {
   if (!fs::is_directory(folder))
     throw InputError(fmt::format("there is no store at {}; `irfarm run` makes one, and --store "
                                  "names another",
@@ -114,7 +114,7 @@ std::vector<Entry> Store::list() const {
         fs::last_write_time(files.back(), ignored) > fs::last_write_time(files.front(), ignored))
       std::ranges::reverse(files);
     for (const fs::path& path : files)
-      if (std::optional<Run> run = read(path, Extent::Plan)) {
+      if (std::optional<Run> run = read(path, extent)) {
         entries.push_back({path, std::move(*run)});
         break;
       }
@@ -125,7 +125,19 @@ std::vector<Entry> Store::list() const {
   return entries;
 }
 
-std::optional<Run> Store::load(const Entry& entry) const { return read(entry.path, Extent::Whole); }
+std::optional<Run> Store::load(const Entry& entry, Extent extent) const {
+  return read(entry.path, extent);
+}
+
+std::optional<Run> Store::findComplete(std::uint64_t fingerprint) const {
+  if (!fs::is_directory(folder))
+    return std::nullopt;
+  for (const Entry& entry : list(Extent::Fingerprint))
+    if (!entry.isJournal() && entry.run.header.fingerprint == fingerprint)
+      if (std::optional<Run> run = load(entry); run && run->header.complete)
+        return run;
+  return std::nullopt;
+}
 
 OpenRun Store::start(Run plan) const {
   fs::create_directories(folder);

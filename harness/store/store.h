@@ -28,7 +28,7 @@ private:
   record::Run content;
 };
 
-/// A run as the store lists it: its plan, without samples.
+/// A run as the store lists it: as much as was asked for, and no samples.
 struct Entry {
   fs::path path;
   record::Run run;
@@ -45,9 +45,13 @@ public:
       : folder(std::move(folder)), warn(std::move(warn)) {}
 
   /// Newest first. Throws InputError if the folder does not exist.
-  std::vector<Entry> list() const;
+  std::vector<Entry> list(Extent extent = Extent::Plan) const;
   /// The run with its samples, or nothing if those are damaged.
-  std::optional<record::Run> load(const Entry& entry) const;
+  std::optional<record::Run> load(const Entry& entry, Extent extent = Extent::Whole) const;
+  /// The newest finished run with that fingerprint, with its samples.
+  std::optional<record::Run> findComplete(std::uint64_t fingerprint) const;
+
+  const fs::path& path() const { return folder; }
 
   /// Gives `plan` an id and a journal.
   OpenRun start(record::Run plan) const;
