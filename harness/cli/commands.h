@@ -22,6 +22,14 @@ struct RunOptions {
 };
 int run(const RunOptions& options);
 
+struct GivenOption {
+  std::string name;                 ///< The long one, with its dashes.
+  std::optional<std::string> value; ///< A flag has none.
+};
+/// `given` is `options` as the user wrote them, for the job to repeat.
+int submit(const RunOptions& options, const std::string& profile,
+           const std::vector<GivenOption>& given);
+
 struct CompareOptions {
   std::string base;
   std::string head;

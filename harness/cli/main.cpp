@@ -1,4 +1,5 @@
 #include "harness/cli/commands.h"
+#include "harness/cli/mpirun.h"
 #include "harness/cli/output.h"
 #include "harness/support/error.h"
 #include "harness/support/text.h"
@@ -29,6 +30,7 @@ public:
     app.footer("Example:\n  irfarm init && irfarm run irfarm.toml -n 2\n\n"
                "Exit status: 0 fine, 1 a regression, 2 bad usage or input, 3 incomplete.");
     addRun();
+    addSubmit();
     addCompare();
     addGenerate();
     addStore(add("list", "List the runs in a store", "irfarm list --store results",
@@ -44,6 +46,9 @@ public:
 
   int execute(int argc, char** argv) {
     runOptions.arguments.assign(argv + 1, argv + argc);
+    // Its arguments are another program's, which CLI11 would take apart.
+    if (argc > 1 && argv[1] == std::string_view("supervise"))
+      return supervise({argv + 2, argv + argc});
     if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0)
       throw InputError(std::string("there is no command '") + argv[1] + "'" +
                        suggest(argv[1], names));
@@ -71,10 +76,36 @@ private:
   }
 
   void addRun() {
+    addRunOptions(add("run", "Measure a suite, store the samples and print the comparison",
+                      "irfarm run configs/mlir-releases.toml -n 2 --only 'scf*'",
+                      [this] { return run(runOptions); }));
+  }
+
+  void addSubmit() {
+    CLI::App* command =
+        add("submit", "Run a suite as a Slurm job",
+            "irfarm submit configs/mlir-releases.toml --cluster configs/clusters/cpu.toml", [this] {
+              return submit(runOptions, profile, givenOptions(*app.get_subcommand("submit")));
+            });
+    addRunOptions(command);
+    command->get_option("--dry-run")->description("Print the batch script, and submit nothing");
+    command->get_option("--ranks")->description("This many ranks, in place of the profile's");
+    command->get_option("--resume")->description("Implied, since a requeued job must resume");
+    command->add_option("--cluster", profile, "A cluster profile")->type_name("FILE")->required();
+  }
+
+  static std::vector<GivenOption> givenOptions(const CLI::App& command) {
+    std::vector<GivenOption> given;
+    for (const CLI::Option* option : command.get_options())
+      for (const std::string& value : option->results())
+        if (option->nonpositional())
+          given.push_back({option->get_name(),
+                           option->get_expected_min() > 0 ? std::optional(value) : std::nullopt});
+    return given;
+  }
+
+  void addRunOptions(CLI::App* command) {
     RunOptions& options = runOptions;
-    CLI::App* command = add("run", "Measure a suite, store the samples and print the comparison",
-                            "irfarm run configs/mlir-releases.toml -n 2 --only 'scf*'",
-                            [this] { return run(runOptions); });
     command->add_option("SUITE", options.suite, "A TOML file")->required();
     command->add_option("-n,--ranks", options.ranks, "Start this many MPI ranks")
         ->transform(wholeNumber)
@@ -143,6 +174,7 @@ private:
   std::vector<std::string> names;
   std::function<int()> chosen;
   RunOptions runOptions;
+  std::string profile;
   CompareOptions compareOptions;
   GenerateOptions generateOptions;
   std::string listedStore = defaultStore;
@@ -155,21 +187,25 @@ int statusOf(const std::system_error& error) {
   return std::ranges::count(pathErrors, error.code().value()) > 0 ? BadInput : Incomplete;
 }
 
+int execute(int argc, char** argv) {
+  try {
+    return CommandLine().execute(argc, argv);
+  } catch (const InputError& error) {
+    warn(error.what());
+    return BadInput;
+  } catch (const std::system_error& error) {
+    warn(error.what());
+    return statusOf(error);
+  } catch (const std::exception& error) {
+    warn(error.what());
+    return Incomplete;
+  }
+}
+
 } // namespace
 } // namespace irfarm::cli
 
 int main(int argc, char** argv) {
-  using namespace irfarm;
-  try {
-    return cli::CommandLine().execute(argc, argv);
-  } catch (const InputError& error) {
-    cli::warn(error.what());
-    return cli::BadInput;
-  } catch (const std::system_error& error) {
-    cli::warn(error.what());
-    return cli::statusOf(error);
-  } catch (const std::exception& error) {
-    cli::warn(error.what());
-    return cli::Incomplete;
-  }
+  irfarm::cli::joinJob();
+  return irfarm::cli::leaveJob(irfarm::cli::execute(argc, argv));
 }

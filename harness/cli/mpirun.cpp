@@ -2,29 +2,32 @@
 
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
+#include "harness/cli/rank_reports.h"
+#include "harness/cluster/slurm.h"
 #include "harness/farm/world.h"
 #include "harness/support/error.h"
 #include "harness/support/files.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <csignal>
 #include <cstdio>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 namespace irfarm::cli {
 namespace {
 
-/// Set for the ranks, to "terminal" or "log".
-constexpr const char* supervisorVariable = "IRFARM_SUPERVISOR";
+using Clock = std::chrono::steady_clock;
 
-bool hasTerminal() {
-  const char* kind = std::getenv("TERM");
-  return ::isatty(STDERR_FILENO) && !(kind && std::string_view(kind) == "dumb");
-}
+/// What a launcher gets to end by itself once rank 0 has, and then to obey SIGTERM.
+constexpr std::chrono::seconds grace(5);
 
 /// Open MPI reads these, and any other MPI ignores them. What the user set stands.
 void setDefaults() {
@@ -38,22 +41,28 @@ void setDefaults() {
   prefer("PRTE_MCA_rmaps_default_mapping_policy", "slot:oversubscribe");
   // Rank 0's exit status is an answer, not a crash to be explained.
   prefer("OMPI_MCA_orte_execute_quiet", "1");
+  // mpirun's --enable-recovery: the other ranks outlive a lost one, and take its work.
+  prefer("OMPI_MCA_orte_enable_recovery", "1");
+  prefer("OMPI_MCA_orte_max_restarts", "0");
   // Outside an allocation all ranks are on this node, and probing for fabrics only costs time.
   if (!std::getenv("SLURM_JOB_ID") && !std::getenv("PBS_JOBID") && !std::getenv("LSB_JOBID") &&
       !std::getenv("OMPI_MCA_orte_default_hostfile")) {
     prefer("OMPI_MCA_pml", "ob1");
     prefer("OMPI_MCA_btl", "^ofi,openib,uct,usnic,tcp");
   }
-  ::setenv(supervisorVariable, hasTerminal() ? "terminal" : "log", 1);
+  ::setenv(supervisorVariable, joinJob() ? "terminal" : "log", 1);
 }
 
-[[noreturn]] void becomeMpirun(std::vector<std::string>& command, const sigset_t& originalMask) {
+[[noreturn]] void becomeLauncher(std::vector<std::string>& command, int output) {
   // In a session of its own, Ctrl-C does not reach it, and so does not kill ranks that are
   // publishing.
   ::setsid();
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  ::sigprocmask(SIG_SETMASK, &originalMask, nullptr);
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
   ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  ::dup2(output, STDOUT_FILENO);
   // Open MPI takes a full path in argv[0] as --prefix, and would put that first on subjects' PATH.
   const std::string program = std::exchange(command[0], fs::path(command[0]).filename());
   std::vector<char*> words(command.size() + 1);
@@ -63,6 +72,136 @@ void setDefaults() {
   ::_exit(127);
 }
 
+class Supervisor {
+public:
+  /// `command` starts with the launcher's full path.
+  explicit Supervisor(std::vector<std::string> command) {
+    setDefaults();
+    sigset_t watched;
+    ::sigemptyset(&watched);
+    for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGUSR1})
+      ::sigaddset(&watched, signal);
+    std::signal(SIGCHLD, SIG_DFL);
+    ::sigprocmask(SIG_BLOCK, &watched, nullptr);
+    signals = Descriptor(::signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC));
+    std::array<int, 2> ends{};
+    if (!signals || ::pipe2(ends.data(), O_CLOEXEC) != 0)
+      throwErrno("cannot start " + command[0]);
+    output = Descriptor(ends[0]);
+    const Descriptor written(ends[1]);
+    ::fcntl(output.get(), F_SETFL, O_NONBLOCK);
+    launcher = ::fork();
+    if (launcher < 0)
+      throwErrno("cannot start " + command[0]);
+    if (launcher == 0)
+      becomeLauncher(command, written.get());
+    std::signal(SIGPIPE, SIG_IGN);
+  }
+
+  /// Returns the job's exit status.
+  int wait() {
+    int status = 0;
+    while (::waitpid(launcher, &status, WNOHANG) == 0) {
+      std::array watched{pollfd{signals.get(), POLLIN, 0}, pollfd{output.get(), POLLIN, 0}};
+      ::poll(watched.data(), watched.size(), 500);
+      relayOutput();
+      relaySignals();
+      endStragglers();
+    }
+    relayOutput();
+    print(reports.rest());
+    return statusOf(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+  }
+
+  /// It ran out of time, or died, and nobody asked for its end.
+  bool shouldGoOn() const {
+    return endRequests == 0 && reports.hasStarted && (!reports.status || reports.isUnfinished);
+  }
+
+private:
+  void print(const std::string& text) {
+    try {
+      if (canPrint)
+        emit(text);
+    } catch (const std::system_error& error) {
+      warn(error.what());
+      canPrint = false;
+    }
+  }
+
+  void relayOutput() {
+    std::array<char, 1 << 16> bytes{};
+    ssize_t count = 0;
+    while ((count = ::read(output.get(), bytes.data(), bytes.size())) > 0)
+      print(reports.filter({bytes.data(), static_cast<std::size_t>(count)}));
+    if (count == 0)
+      output = Descriptor();
+  }
+
+  /// Launchers forward SIGUSR1, on which the job publishes and ends. A second request insists.
+  void relaySignals() {
+    for (signalfd_siginfo info{}; ::read(signals.get(), &info, sizeof info) > 0;) {
+      owesStop |= info.ssi_signo != SIGCHLD;
+      if ((info.ssi_signo == SIGINT || info.ssi_signo == SIGTERM) && ++endRequests > 1)
+        terminate();
+    }
+    if (owesStop && reports.hasStarted) {
+      ::kill(launcher, SIGUSR1);
+      owesStop = false;
+    } else if (owesStop && endRequests > 0) {
+      terminate(); // Nothing has begun that could be published.
+    }
+  }
+
+  /// A launcher would wait for ever for a host that is cut off.
+  void endStragglers() {
+    if (reports.status && !endedAt)
+      endedAt = Clock::now();
+    if (endedAt ? Clock::now() > *endedAt + grace : reports.isRankZeroDead() && isStillSilent())
+      terminate();
+    if (terminatedAt && Clock::now() > *terminatedAt + grace)
+      ::kill(launcher, SIGKILL);
+  }
+
+  /// The last words of a rank that is gone may still be on their way.
+  bool isStillSilent() {
+    diedAt = diedAt.value_or(Clock::now());
+    return Clock::now() > *diedAt + std::chrono::seconds(1);
+  }
+
+  void terminate() {
+    if (terminatedAt)
+      return;
+    terminatedAt = Clock::now();
+    ::kill(launcher, SIGTERM);
+  }
+
+  int statusOf(int launcherStatus) const {
+    if (reports.status)
+      return *reports.status == Fine && !canPrint ? Incomplete : *reports.status;
+    if (!reports.hasStarted && launcherStatus == BadInput)
+      return BadInput;
+    warn(reports.hasStarted
+             ? "the job ended before rank 0 had finished. --resume continues from the samples that "
+               "it recorded"
+             : fmt::format("the launcher ended with status {}, and rank 0 was never heard from. "
+                           "OMPI_MCA_orte_execute_quiet=0 shows mpirun's messages",
+                           launcherStatus));
+    return Incomplete;
+  }
+
+  Descriptor signals;
+  Descriptor output;
+  pid_t launcher = 0;
+  RankReports reports;
+  int endRequests = 0;
+  bool owesStop = false;
+  bool canPrint = true;
+  std::optional<Clock::time_point> endedAt;
+  std::optional<Clock::time_point> diedAt;
+  std::optional<Clock::time_point> terminatedAt;
+};
+
 } // namespace
 
 int runUnderMpirun(std::uint32_t ranks, const std::vector<std::string>& arguments) {
@@ -71,44 +210,28 @@ int runUnderMpirun(std::uint32_t ranks, const std::vector<std::string>& argument
     throw InputError("-n needs mpirun, which is not on PATH");
   std::vector<std::string> command{*mpirun, "-n", std::to_string(ranks), ownExecutable()};
   command.insert(command.end(), arguments.begin(), arguments.end());
-  setDefaults();
-
-  sigset_t watched;
-  sigset_t original;
-  ::sigemptyset(&watched);
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGUSR1})
-    ::sigaddset(&watched, signal);
-  std::signal(SIGCHLD, SIG_DFL);
-  ::sigprocmask(SIG_BLOCK, &watched, &original);
-  const pid_t child = ::fork();
-  if (child < 0)
-    throwErrno("cannot start mpirun");
-  if (child == 0)
-    becomeMpirun(command, original);
-
-  int status = 0;
-  for (bool asked = false; ::waitpid(child, &status, WNOHANG) == 0;) {
-    // mpirun forwards SIGUSR1, on which the job publishes and ends. A second request insists.
-    if (const int signal = ::sigwaitinfo(&watched, nullptr); signal > 0 && signal != SIGCHLD)
-      ::kill(child, std::exchange(asked, true) && signal != SIGUSR1 ? SIGTERM : SIGUSR1);
-  }
-  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-  if (code == Fine || code == BadInput || code == Incomplete)
-    return code;
-  warn(fmt::format("the MPI job ended with status {}. --resume continues from the samples that it "
-                   "recorded; OMPI_MCA_orte_execute_quiet=0 shows mpirun's messages",
-                   code));
-  return Incomplete;
+  return Supervisor(std::move(command)).wait();
 }
 
-bool joinJob() {
-  const char* supervisor = std::getenv(supervisorVariable);
-  if (!supervisor)
-    return hasTerminal();
-  const bool isTerminal = std::string_view(supervisor) == "terminal";
-  ::unsetenv(supervisorVariable);
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  return isTerminal;
+int supervise(const std::vector<std::string>& arguments) {
+  std::uint32_t requeues = 0;
+  const auto isCount = [&](const std::string& text) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), requeues);
+    return error == std::errc() && end == text.data() + text.size();
+  };
+  if (arguments.size() < 4 || arguments[0] != "--requeues" || !isCount(arguments[1]) ||
+      arguments[2] != "--")
+    throw InputError("usage: irfarm supervise --requeues N -- LAUNCHER... irfarm COMMAND...");
+  std::vector<std::string> command(arguments.begin() + 3, arguments.end());
+  const std::optional<fs::path> launcher = findProgram(command[0]);
+  if (!launcher)
+    throw InputError(fmt::format("the launcher '{}' is not on PATH", command[0]));
+  command[0] = *launcher;
+  Supervisor supervisor(std::move(command));
+  const int status = supervisor.wait();
+  if (requeues > 0 && supervisor.shouldGoOn())
+    cluster::requeueOwnJob(requeues, warn);
+  return status;
 }
 
 } // namespace irfarm::cli

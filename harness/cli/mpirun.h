@@ -1,5 +1,8 @@
 #pragma once
 
+// A supervisor starts mpirun or srun, and stays outside the job. Told to outlive a lost rank, they
+// hide exit statuses and may wait for ever, so the ranks report to it through standard output.
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -10,8 +13,15 @@ namespace irfarm::cli {
 /// ranks die with this process, and a signal to stop is passed on to them.
 int runUnderMpirun(std::uint32_t ranks, const std::vector<std::string>& arguments);
 
-/// Call in a rank. If runUnderMpirun started it, this ties its life to mpirun's.
+/// `irfarm supervise --requeues N -- LAUNCHER...`, as batch scripts call it. As above with any
+/// launcher, and queues the Slurm job again if its work is unfinished.
+int supervise(const std::vector<std::string>& arguments);
+
+/// Call in a rank, before MPI starts. Under a supervisor this ties its life to the launcher's.
 /// Returns whether progress ends on a terminal, which a rank cannot see through mpirun's pipes.
 bool joinJob();
+
+/// Call with the status that this process is about to exit with, which it returns.
+int leaveJob(int status);
 
 } // namespace irfarm::cli

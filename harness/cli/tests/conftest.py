@@ -15,6 +15,7 @@ from pathlib import Path
 
 import h5py
 import pytest
+from slurm import slurm  # noqa: F401 (a fixture)
 
 BIN = Path(os.environ.get("IRFARM_BIN_DIR", Path(__file__).parents[3] / "build/bin")).absolute()
 IRFARM = str(BIN / "irfarm")

@@ -1,0 +1,114 @@
+"""`submit`, on a real Slurm of two nodes."""
+
+from collections import Counter
+
+import pytest
+from conftest import needs, toml, wait_until, workload
+
+pytestmark = needs("mpirun")
+launchers = pytest.mark.parametrize("launcher", ["mpirun", "srun"])
+
+SHARDS = 6
+# Shard 4 hangs until the file `go` exists.
+GATED = "if [ $shard = 4 -a ! -e go ]; then touch waiting; exec sleep 600; fi"
+
+
+def submit(farm, slurm, *arguments, **keys):
+    keys = {"nodes": 2, "time": "10m"} | keys
+    farm.write("cluster.toml", "".join(f"{key} = {toml(each)}\n" for key, each in keys.items()))
+    command = ["submit", "suite.toml", "--cluster", "cluster.toml", *arguments]
+    return farm.cli(*command, under=slurm.login(farm.root)).stdout.split()[-1]
+
+
+def submit_gated(farm, slurm, **keys):
+    farm.suite(workload(GATED, sizes=[60], shards=SHARDS))
+    job = submit(farm, slurm, **keys)
+    wait_until((farm.root / "waiting").exists)
+    return job
+
+
+def log(farm, job):
+    return (farm.store / f"logs/slurm-{job}.out").read_text()
+
+
+def assert_whole(farm):
+    assert len(farm.run_files()) == 1
+    stored = Counter((each["subject"], each["shard"]) for each in farm.table("samples"))
+    assert stored == {(subject, shard): 2 for subject in (0, 1) for shard in range(SHARDS)}
+    assert farm.compare()["complete"]
+
+
+def assert_published_early(farm):
+    assert "stopped early" in farm.cli("list").stdout
+    assert len(farm.run_files()) == 1
+    assert {each["status"] for each in farm.table("samples")} == {"ok"}
+
+
+@launchers
+def test_a_whole_job_uses_both_nodes_and_their_scratch(farm, slurm, launcher):
+    meet = "touch on-$(hostname); until [ -e on-node1 -a -e on-node2 ]; do sleep 0.01; done"
+    farm.suite(workload(f'echo "$input" >> inputs; {meet}', sizes=[60], shards=SHARDS))
+    farm.env["LOCAL"] = str(farm.root / "local disk")
+    job = submit(farm, slurm, launcher=launcher, scratch="$LOCAL/${SLURM_JOB_ID}", memory="1G")
+    assert slurm.finish(job)["JobState"] == "COMPLETED", log(farm, job)
+    assert "b against a" in log(farm, job)
+    assert all(path.startswith(f"{farm.root}/local disk/{job}/") for path in farm.lines("inputs"))
+    assert_whole(farm)
+
+
+@launchers
+def test_the_early_signal_publishes_and_the_job_requeues_itself(farm, slurm, launcher):
+    job = submit_gated(farm, slurm, launcher=launcher)
+    # Slurm itself looks at time limits only twice a minute.
+    slurm.ask("scancel", "--batch", "--signal=USR1", job)
+    slurm.wait_for(lambda: slurm.job(job)["JobState"] == "PENDING")
+    assert_published_early(farm)
+    farm.write("go", "")
+    ended = slurm.finish(job)
+    assert (ended["JobState"], ended["Restarts"]) == ("COMPLETED", "1"), log(farm, job)
+    assert "resuming" in log(farm, job)
+    assert_whole(farm)
+
+
+@launchers
+def test_scancel_publishes_and_the_next_job_resumes(farm, slurm, launcher):
+    job = submit_gated(farm, slurm, launcher=launcher)
+    slurm.ask("scancel", job)
+    ended = slurm.finish(job)
+    assert (ended["JobState"], ended["Restarts"]) == ("CANCELLED", "0"), log(farm, job)
+    assert_published_early(farm)
+    farm.write("go", "")
+    assert slurm.finish(submit(farm, slurm, "-n", 1, launcher=launcher))["ExitCode"] == "0:0"
+    assert_whole(farm)
+
+
+def test_requeues_are_bounded(farm, slurm):
+    job = submit_gated(farm, slurm, requeues=1)
+    slurm.ask("scontrol", "requeue", job)
+    slurm.wait_for(lambda: slurm.job(job)["JobState"] == "PENDING")
+    assert_published_early(farm)
+    (farm.root / "waiting").unlink()
+    wait_until((farm.root / "waiting").exists)
+    slurm.ask("scancel", "--batch", "--signal=USR1", job)
+    ended = slurm.finish(job)
+    assert (ended["ExitCode"], ended["Restarts"]) == ("3:0", "1")
+    assert "unfinished after 1 requeue" in log(farm, job)
+
+
+def test_a_failed_case_is_the_jobs_status_and_text_stays_text(farm, slurm):
+    text = "a \"b\" 'c' #d %j $(touch ran) `touch ran`; touch ran"
+    farm.suite(workload("false", name="x y"))
+    extra = ["--comment=" + text + " \\"]
+    job = submit(farm, slurm, "--store", text, "--only", "[wx] y", extra=extra, nodes=1)
+    ended = slurm.finish(job)
+    assert (ended["ExitCode"], ended["Restarts"]) == ("3:0", "0")
+    assert f"Comment={text} \\" in slurm.ask("scontrol", "show", "job", job)
+    assert "exited with status 1" in (farm.root / text / f"logs/slurm-{job}.out").read_text()
+    assert not (farm.root / "ran").exists()
+
+
+def test_a_refusal_comes_in_slurms_words(farm, slurm):
+    farm.suite(workload())
+    farm.write("cluster.toml", 'partition = "absent"')
+    command = ["submit", "suite.toml", "--cluster", "cluster.toml"]
+    assert "invalid partition" in farm.cli(*command, under=slurm.login(farm.root), status=2).stderr
