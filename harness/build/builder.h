@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/build/claims.h"
 #include "harness/git/repository.h"
 #include "harness/launcher/launcher.h"
 #include "harness/suite/suite.h"
@@ -14,7 +15,7 @@ git::Repository openRepository(const suite::Suite& suite);
 struct Slot {
   std::string key; ///< Of the commit, the build's settings and the toolchain.
   fs::path prefix; ///< All of one cache have equal length.
-  Descriptor pin;
+  Claim pin;
 };
 
 /// A build for some rank to do.
@@ -50,6 +51,13 @@ public:
 
   /// The same bytes as a built slot, in files of their own, for a control.
   Slot copy(const Slot& original);
+
+  /// The whole output of the latest build of `key`, whether or not it succeeded.
+  fs::path logFile(const std::string& key) const;
+
+private:
+  class State;
+  std::shared_ptr<State> state;
 };
 
 } // namespace irfarm::build

@@ -52,6 +52,7 @@ struct Program {
   const char* outputFile;
   std::vector<char*> arguments;
   std::vector<char*> environment;
+  bool isBuild;
 };
 
 Program unpack(const Request& request, std::string& text) {
@@ -60,8 +61,12 @@ Program unpack(const Request& request, std::string& text) {
     strings.push_back(&text[at]);
   const auto arguments = strings.begin() + 3;
   const auto environment = arguments + static_cast<std::ptrdiff_t>(request.argumentCount);
-  Program program{
-      strings[0], strings[1], strings[2], {arguments, environment}, {environment, strings.end()}};
+  Program program{strings[0],
+                  strings[1],
+                  strings[2],
+                  {arguments, environment},
+                  {environment, strings.end()},
+                  request.limits.isBuild};
   program.arguments.push_back(nullptr);
   program.environment.push_back(nullptr);
   return program;
@@ -76,7 +81,17 @@ Program unpack(const Request& request, std::string& text) {
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
   ::dup2(errorLogFd, STDERR_FILENO);
   const int input = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
-  const int output = ::open(program.outputFile, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  const int output =
+      ::open(program.outputFile,
+             O_WRONLY | O_CREAT | O_CLOEXEC | (program.isBuild ? O_APPEND : O_TRUNC), 0666);
+  if (program.isBuild) {
+    ::dup2(output, STDERR_FILENO);
+    // The launcher's limit is for the scratch disk, and a build writes elsewhere.
+    rlimit fileSize{};
+    ::getrlimit(RLIMIT_FSIZE, &fileSize);
+    fileSize.rlim_cur = fileSize.rlim_max;
+    ::setrlimit(RLIMIT_FSIZE, &fileSize);
+  }
   if (input >= 0 && output >= 0 && ::dup2(input, STDIN_FILENO) >= 0 &&
       ::dup2(output, STDOUT_FILENO) >= 0 && ::chdir(program.folder) == 0)
     ::execve(program.path, program.arguments.data(), program.environment.data());
@@ -100,7 +115,7 @@ pid_t spawn(const Program& program) {
 class Execution {
 public:
   Execution(const Limits& limits, const Program& program)
-      : limits(limits), started(now()), subject(spawn(program)) {}
+      : limits(limits), outputFile(program.outputFile), started(now()), subject(spawn(program)) {}
 
   /// False if the launcher must stop.
   bool watch(int signals) {
@@ -120,7 +135,7 @@ public:
         nextCheck = checked + std::clamp(100 * (now() - checked), checkIntervalSeconds,
                                          4 * checkIntervalSeconds);
       }
-      if (broken || (!subjectRuns && !outcome.succeeded())) {
+      if (broken || (!subjectRuns && (limits.isBuild || !outcome.succeeded()))) {
         killAll();
         break;
       }
@@ -166,15 +181,21 @@ private:
     // A partner on the core can have delayed it by at most its own CPU time.
     if ((limits.sharesCore ? std::max(cpu, elapsed - cpu) : elapsed) > limits.seconds)
       return Ending::Timeout;
+    struct stat log{};
+    if (limits.isBuild)
+      return ::stat(outputFile, &log) == 0 && std::cmp_greater(log.st_size, maxBuildLogBytes)
+                 ? std::optional(Ending::Flooded)
+                 : std::nullopt;
     if (residentBytes > static_cast<double>(limits.residentBytes))
       return Ending::OutOfMemory;
-    struct stat log{};
     if (::fstat(errorLogFd, &log) == 0 && std::cmp_greater(log.st_size, maxErrorBytes))
       return Ending::Flooded;
     return std::nullopt;
   }
 
   std::optional<Ending> brokenLimit() {
+    if (limits.isBuild)
+      return exceeded(now() - started, 0, 0);
     const ProcessTree::Census census = tree.count();
     const double cpu = outcome.cpuSeconds + census.cpuSeconds;
     if (census.members.size() > maxProcesses)
@@ -204,6 +225,7 @@ private:
 
   ProcessTree tree;
   Limits limits;
+  const char* outputFile;
   double started;
   pid_t subject;
   bool subjectRuns = true;
@@ -229,7 +251,7 @@ std::optional<Outcome> execute(const Request& request, std::string& text, int si
     throwErrno("cannot pin a sample to its cores");
   std::optional<ChildCounter> instructions;
   std::optional<ChildCounter> cycles;
-  if (hasCounters) {
+  if (hasCounters && !request.limits.isBuild) {
     instructions.emplace(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
     cycles.emplace(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
   }
@@ -237,7 +259,7 @@ std::optional<Outcome> execute(const Request& request, std::string& text, int si
   if (!execution.watch(signals))
     return std::nullopt;
   Outcome outcome = execution.finish();
-  if (hasCounters) {
+  if (instructions && cycles) {
     outcome.instructions = instructions->read();
     outcome.cycles = cycles->read();
   }

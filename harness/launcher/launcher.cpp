@@ -112,8 +112,9 @@ void Launcher::start(const Launch& launch) {
   std::memcpy(message.data(), &request, sizeof request);
   if (::ftruncate(errorLog.get(), 0) != 0)
     throwErrno("cannot clear standard error");
-  if (!sendBytes(socket.get(), message.data(), message.size()))
+  if (isAbandoned || !sendBytes(socket.get(), message.data(), message.size()))
     throw Interrupted(launcherGone);
+  isExecuting = true;
 }
 
 Outcome Launcher::wait(int cancelFd) {
@@ -121,6 +122,7 @@ Outcome Launcher::wait(int cancelFd) {
   while (::poll(sources.data(), sources.size(), -1) < 0 && errno == EINTR) {
   }
   throwIfCancelled(cancelFd);
+  isExecuting = false;
   Outcome outcome;
   if (!receiveBytes(socket.get(), &outcome, sizeof outcome))
     throw Interrupted(launcherGone);
@@ -128,6 +130,16 @@ Outcome Launcher::wait(int cancelFd) {
   if (mayBeShutdown(outcome))
     throwIfCancelled(cancelFd, shutdownMilliseconds);
   return outcome;
+}
+
+void Launcher::abandon() {
+  // It takes anything that arrives during an execution as the order to stop, and then closes its
+  // side. If the execution had just ended, it answers that instead.
+  char byte = 0;
+  Outcome outcome;
+  if (std::exchange(isExecuting, false) && sendBytes(socket.get(), &byte, 1))
+    receiveBytes(socket.get(), &outcome, sizeof outcome);
+  isAbandoned = true;
 }
 
 std::string Launcher::errorText(std::size_t maxBytes) const {
@@ -150,7 +162,8 @@ std::string describe(const Outcome& outcome, const Limits& limits) {
   case Ending::OutOfMemory:
     return "passed the memory limit of " + formatBytes(static_cast<double>(limits.residentBytes));
   case Ending::Flooded:
-    return "flooded standard error with over " + formatBytes(maxErrorBytes);
+    return limits.isBuild ? "flooded its log with over " + formatBytes(maxBuildLogBytes)
+                          : "flooded standard error with over " + formatBytes(maxErrorBytes);
   case Ending::ForkedTooMany:
     return fmt::format("forked over {} processes", maxProcesses);
   case Ending::LeftProcesses:

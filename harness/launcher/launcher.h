@@ -40,6 +40,8 @@ public:
   void start(const Launch& launch);
   /// Throws Interrupted if the launcher died, or `cancelFd` became readable.
   Outcome wait(int cancelFd = -1);
+  /// After Interrupted: returns once the subject's processes are gone. Nothing more can be started.
+  void abandon();
 
   /// The last execution's standard error, or its last `maxBytes`.
   std::string errorText(std::size_t maxBytes) const;
@@ -48,6 +50,8 @@ private:
   Descriptor socket;
   Descriptor errorLog;
   pid_t pid = 0;
+  bool isExecuting = false;
+  bool isAbandoned = false;
 };
 
 /// The irfarm-launcher beside this program.

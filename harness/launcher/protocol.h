@@ -16,6 +16,7 @@ namespace irfarm::launcher {
 inline constexpr int errorLogFd = 3;
 
 inline constexpr std::uint64_t maxErrorBytes = 256 << 20;
+inline constexpr std::uint64_t maxBuildLogBytes = 1 << 30;
 inline constexpr std::size_t maxProcesses = 1024;
 /// How long processes that outlive the subject may sit idle before they count as left behind.
 inline constexpr double idleOrphanSeconds = 2;
@@ -24,6 +25,9 @@ struct Limits {
   double seconds = 0;
   std::uint64_t residentBytes = 0; ///< Summed over the process tree.
   bool sharesCore = false;         ///< So waiting for the core does not count against `seconds`.
+  /// A build may use any memory and number of processes. Both its streams are appended to the
+  /// output file, and a daemon that it leaves is ended without complaint.
+  bool isBuild = false;
 };
 
 /// Followed by `textBytes` of NUL-terminated strings: the program, the working folder, the file for

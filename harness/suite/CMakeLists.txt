@@ -1,7 +1,8 @@
 find_package(tomlplusplus 3.3 REQUIRED)
 
 irfarm_library(suite
-  SOURCES command_checks.cpp compile_commands.cpp document.cpp encoding.cpp glob.cpp input_files.cpp
+  SOURCES build_section.cpp
+          command_checks.cpp compile_commands.cpp document.cpp encoding.cpp glob.cpp input_files.cpp
           measure_section.cpp problems.cpp quantities.cpp shell_words.cpp starter.cpp
           subject_section.cpp suite.cpp table.cpp variables.cpp workload_section.cpp
   PUBLIC irfarm_support

@@ -26,6 +26,11 @@ Subject readSubject(const Table& table, const std::filesystem::path& folder,
 /// Complains of a subject's var or a workload's param whose name cannot be a variable's.
 bool checkVariableName(const Table& table, const Node& entry);
 
+/// The entries of an `env` table, expanded.
+std::map<std::string, std::string> readEnv(const Table& env, const Variables& known);
+
+Build readBuild(const Table& table, const std::filesystem::path& folder);
+
 /// A workload's `files` and `compile_commands`, sorted and named.
 std::vector<InputFile> readInputFiles(const Table& table, const std::filesystem::path& folder);
 

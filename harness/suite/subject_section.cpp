@@ -33,6 +33,8 @@ Variables readVars(const Table& vars, const Variables& known) {
   return variables;
 }
 
+} // namespace
+
 std::map<std::string, std::string> readEnv(const Table& env, const Variables& known) {
   std::map<std::string, std::string> values;
   for (const Node& entry : env.entries())
@@ -44,8 +46,6 @@ std::map<std::string, std::string> readEnv(const Table& env, const Variables& kn
     });
   return values;
 }
-
-} // namespace
 
 bool checkVariableName(const Table& table, const Node& entry) {
   return table.attempt(entry, [&] {

@@ -2,7 +2,6 @@
 
 #include "harness/suite/encoding.h"
 #include "harness/suite/sections.h"
-#include "harness/suite/variables.h"
 #include "harness/support/files.h"
 #include "harness/support/text.h"
 
@@ -46,28 +45,6 @@ std::vector<Table> namedTables(const Table& root, std::string_view key) {
         table.complain("name",
                        fmt::format("'{}' is already taken, on line {}", *name, first->second));
   return tables;
-}
-
-Build readBuild(const Table& table, const fs::path& folder) {
-  table.allowOnly({"repo", "command", "timeout", "cache"});
-  table.require("command", "[build] needs one, which installs a revision into {prefix}");
-  Build build{.repo = table.name("repo").value_or("."), .command = table.command("command")};
-  build.timeoutSeconds = table.timeout("timeout").value_or(build.timeoutSeconds);
-  build.cache = table
-                    .read("cache",
-                          [&](const Node& value) {
-                            const std::string path =
-                                expandWord(toText(value), {{"suite_dir", Value{{folder}}}});
-                            if (value.kind != Node::Kind::Text || path.empty())
-                              throw InputError("expected the path of a folder");
-                            return (folder / path).lexically_normal();
-                          })
-                    .value_or(fs::path());
-  Variables variables;
-  for (const char* name : {"source", "build_dir", "prefix", "jobs", "suite_dir"})
-    variables[name] = Value{{""}};
-  table.checkVariables("command", variables);
-  return build;
 }
 
 } // namespace

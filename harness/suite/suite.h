@@ -84,6 +84,11 @@ struct Build {
   Command command;
   double timeoutSeconds = 4 * 3600;
   std::filesystem::path cache; ///< Absolute, or empty for the default.
+  std::uint64_t cacheBytes = 20ULL << 30;
+  bool isIncremental = false;
+  std::map<std::string, std::string> env;    ///< Already expanded.
+  Command toolchain;                         ///< Already expanded. Its output is part of the key.
+  std::vector<std::filesystem::path> inputs; ///< Absolute. Their content is part of the key.
 };
 
 struct Suite {

@@ -120,6 +120,27 @@ cache = "cache")");
   EXPECT_EQ(suite.build->repo, ".");
   EXPECT_DOUBLE_EQ(suite.build->timeoutSeconds, 7200);
   EXPECT_EQ(suite.build->cache, folder / "cache");
+  EXPECT_FALSE(suite.build->isIncremental);
+}
+
+TEST_F(Loading, ReadsWhatDecidesABuildsKeyAndCache) {
+  write("flags.txt");
+  const std::string start = workload + "[build]\ncommand = ['make']\n";
+  const Build build = load(start + R"(cache_size = "2GiB"
+incremental = true
+env = { CC = "{suite_dir}/cc" }
+toolchain = ["rustc", "-vV"]
+inputs = "flags.txt")")
+                          .build.value();
+  EXPECT_EQ(build.cacheBytes, 2ULL << 30);
+  EXPECT_TRUE(build.isIncremental);
+  EXPECT_EQ(build.env.at("CC"), folder / "cc");
+  EXPECT_THAT(build.toolchain, ElementsAre("rustc", "-vV"));
+  EXPECT_THAT(build.inputs, ElementsAre(folder / "flags.txt"));
+
+  EXPECT_THAT(refusal(start + "incremental = 'yes'"), testing::HasSubstr("true or false"));
+  EXPECT_THAT(refusal(start + "inputs = ['gone']"), testing::HasSubstr("gone is not a file"));
+  EXPECT_THAT(refusal(start + "toolchain = ['{prefix}/cc']"), testing::HasSubstr("{prefix}"));
 }
 
 TEST_F(Loading, ReadsWhatWindowsSaves) {

@@ -2,4 +2,4 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 irfarm_library(support SOURCES files.cpp hash.cpp process.cpp text.cpp
                PUBLIC fmt::fmt PRIVATE PkgConfig::XXHASH)
-irfarm_test(support SOURCES support_test.cpp LINK irfarm_support)
+irfarm_test(support SOURCES process_test.cpp support_test.cpp LINK irfarm_support)

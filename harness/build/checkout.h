@@ -1,0 +1,14 @@
+#pragma once
+
+#include "harness/build/cache.h"
+#include "harness/build/steps.h"
+
+namespace irfarm::build {
+
+/// Makes `folder` hold exactly `commit` of the repository at `origin`, with its submodules. It is a
+/// repository of its own that borrows objects, so `origin` is only read. Where `folder` holds an
+/// earlier checkout, files that are the same keep their times.
+void checkOut(const fs::path& origin, const std::string& commit, const fs::path& folder,
+              Cache& cache, const Steps& steps);
+
+} // namespace irfarm::build

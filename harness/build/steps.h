@@ -1,0 +1,33 @@
+#pragma once
+
+#include "harness/launcher/launcher.h"
+#include "harness/support/process.h"
+
+namespace irfarm::build {
+
+/// The commit does not build. The message reads on from "the build", as "exited with status 2".
+class BuildFailure : public std::runtime_error {
+public:
+  explicit BuildFailure(const std::string& message, bool timedOut = false)
+      : std::runtime_error(message), timedOut(timedOut) {}
+  bool timedOut;
+};
+
+/// Runs the long steps of one build through a launcher, so that they keep to its cores, end with
+/// the job, and write to one log.
+struct Steps {
+  launcher::Launcher& launcher;
+  std::vector<std::uint32_t> cores;
+  fs::path log;
+  double timeoutSeconds; ///< For each step.
+  int cancelFd;
+
+  /// Throws BuildFailure, whose message starts with `context`, or launcher::Interrupted.
+  void run(const Process& process, const std::string& context = "") const;
+  /// Adds a line of irfarm's own to the log.
+  void note(const std::string& text) const;
+  /// The log's last lines, as UTF-8.
+  std::string logTail() const;
+};
+
+} // namespace irfarm::build
