@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 irfarm_tool(irfarm
-  SOURCES compare.cpp doctor.cpp generate.cpp init.cpp list.cpp main.cpp mpirun.cpp output.cpp run.cpp
+  SOURCES compare.cpp doctor.cpp generate.cpp init.cpp job.cpp list.cpp main.cpp mpirun.cpp output.cpp run.cpp
           rank_reports.cpp submit.cpp
   LINK irfarm_cluster irfarm_farm irfarm_report CLI11::CLI11)
 target_compile_definitions(irfarm PRIVATE IRFARM_VERSION="${PROJECT_VERSION}")

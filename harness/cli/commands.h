@@ -10,15 +10,20 @@ enum ExitStatus { Fine = 0, Regression = 1, BadInput = 2, Incomplete = 3 };
 
 inline constexpr const char* defaultStore = "results";
 
-struct RunOptions {
+/// What every command that measures takes.
+struct JobOptions {
   std::string suite;
   std::uint32_t ranks = 0; ///< 0 unless -n was given.
   std::string store = defaultStore;
   plan::Selection selection;
-  bool resume = false;
   std::string deadline;
-  bool dryRun = false;
   std::vector<std::string> arguments; ///< The whole command line, for mpirun to repeat.
+};
+
+struct RunOptions : JobOptions {
+  std::vector<std::string> revisions;
+  bool resume = false;
+  bool dryRun = false;
 };
 int run(const RunOptions& options);
 

@@ -104,8 +104,7 @@ private:
     return given;
   }
 
-  void addRunOptions(CLI::App* command) {
-    RunOptions& options = runOptions;
+  static void addJob(CLI::App* command, JobOptions& options) {
     command->add_option("SUITE", options.suite, "A TOML file")->required();
     command->add_option("-n,--ranks", options.ranks, "Start this many MPI ranks")
         ->transform(wholeNumber)
@@ -120,9 +119,17 @@ private:
         ->add_option("--only", options.selection.only,
                      "Measure only matches of WORKLOAD, WORKLOAD/SIZE or WORKLOAD/FILE")
         ->type_name("GLOB");
-    command->add_flag("--resume", options.resume, "Continue the newest unfinished run, if any");
     command->add_option("--deadline", options.deadline, "Stop and publish after this long, as 50m")
         ->type_name("TIME");
+  }
+
+  void addRunOptions(CLI::App* command) {
+    RunOptions& options = runOptions;
+    addJob(command, options);
+    command->add_option("--rev", options.revisions, "Build and measure a revision, a range A..B or WORKTREE; the first is the baseline")
+        ->type_name("REV")
+        ->allow_extra_args(false);
+    command->add_flag("--resume", options.resume, "Continue the newest unfinished run, if any");
     command->add_flag("--dry-run", options.dryRun, "Print the plan, and measure nothing");
   }
 

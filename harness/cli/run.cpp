@@ -1,31 +1,68 @@
-#include "harness/cli/commands.h"
-#include "harness/cli/mpirun.h"
+#include "harness/cli/job.h"
 #include "harness/cli/output.h"
-#include "harness/farm/job.h"
-#include "harness/farm/world.h"
+#include "harness/plan/programs.h"
 #include "harness/report/listings.h"
 #include "harness/report/report.h"
-#include "harness/suite/quantities.h"
 #include "harness/support/error.h"
-#include "harness/support/files.h"
+
+#include <algorithm>
+#include <set>
 
 namespace irfarm::cli {
 namespace {
 
-std::optional<double> deadlineOf(const std::string& text) {
-  try {
-    return text.empty() ? std::nullopt : std::optional(suite::parseDuration(text));
-  } catch (const InputError& error) {
-    throw InputError(std::string("--deadline: ") + error.what());
+/// Ranges that meet share a commit, which is measured once.
+std::vector<git::Revision> resolveAll(const git::Repository& repository,
+                                      const std::vector<std::string>& specs) {
+  std::vector<git::Revision> revisions;
+  std::set<std::string> names;
+  for (const std::string& spec : specs) {
+    if (std::ranges::count(specs, spec) > 1)
+      throw InputError("--rev: '" + spec + "' is given twice");
+    for (git::Revision& revision : repository.resolve(spec))
+      if (names.insert(revision.name).second)
+        revisions.push_back(std::move(revision));
   }
+  return revisions;
 }
 
-int printComparisons(const record::Run& run, bool published) {
+int printPlan(const RunOptions& options) {
+  const suite::Suite suite = loadSuite(options);
+  plan::Recipe recipe{options.selection};
+  std::string builds;
+  if (!options.revisions.empty()) {
+    git::Repository repository = build::openRepository(suite);
+    repository.leaveOut(options.store);
+    build::Builder builder(suite);
+    std::set<std::string> missing;
+    for (const git::Revision& revision : resolveAll(repository, options.revisions)) {
+      const build::Slot slot = builder.reserve(revision.commit);
+      recipe.installs.push_back(farm::installOf(revision, slot));
+      if (!builder.isBuilt(slot))
+        missing.insert(slot.key);
+    }
+    builds = "Revisions that are not in the cache: " + std::to_string(missing.size()) + ".\n";
+  }
+  plan::Plan plan = plan::makePlan(suite, recipe);
+  if (recipe.installs.empty())
+    plan::recordBinaries(plan);
+  if (farm::World().rank() == 0)
+    emit(report::planListing(plan.run) + builds);
+  return Fine;
+}
+
+int printComparisons(const farm::Measured& measured) {
+  const record::Run& run = measured.run;
   const judge::Evidence evidence(run);
-  bool incomplete = !published;
+  std::vector<std::uint32_t> heads = record::headsOf(run);
+  for (std::uint32_t index = 0; index < run.subjects.size(); ++index)
+    if (!run.subjects[index].isBuilt())
+      heads.push_back(index);
+  bool incomplete = !measured.isPublished;
   std::string text;
-  for (std::uint32_t head = run.subjects.size() > 1 ? 1 : 0; head < run.subjects.size(); ++head) {
-    const judge::Comparison comparison = judge::compare({&evidence, 0}, {&evidence, head});
+  for (const std::uint32_t head : heads) {
+    const std::uint32_t base = run.subjects.front().isBuilt() ? 0 : head;
+    const judge::Comparison comparison = judge::compare({&evidence, base}, {&evidence, head});
     text += (text.empty() ? "" : "\n\n") + report::textReport(comparison, false);
     incomplete |= comparison.incomplete();
   }
@@ -36,28 +73,15 @@ int printComparisons(const record::Run& run, bool published) {
 } // namespace
 
 int run(const RunOptions& options) {
-  const farm::JobOptions job{
-      .loadPlan =
-          [&] {
-            const fs::path prefix = ownExecutable().parent_path().parent_path();
-            return plan::makePlan(suite::loadSuite(options.suite, prefix), options.selection);
-          },
-      .store = options.store,
-      .resume = options.resume,
-      .deadlineSeconds = deadlineOf(options.deadline),
-      .isTerminal = joinJob()};
-  if (options.dryRun) {
-    plan::Plan plan = job.loadPlan();
-    plan::recordBinaries(plan);
-    if (farm::World().rank() == 0)
-      emit(report::planListing(plan.run));
-    return Fine;
-  }
-  if (options.ranks > 1 && !farm::World::isLaunched()) {
-    job.loadPlan(); // A mistake in the suite should not wait for MPI to start.
-    return runUnderMpirun(options.ranks, options.arguments);
-  }
-  return farm::runJob(job, printComparisons);
+  if (options.dryRun)
+    return printPlan(options);
+  return runJob(options, [&](farm::Farm& farm) {
+    plan::Recipe recipe{options.selection};
+    if (!options.revisions.empty())
+      recipe.installs = farm.build(resolveAll(farm.repository(), options.revisions));
+    return printComparisons(farm.measure(
+        std::move(recipe), options.resume ? farm::Reuse::Unfinished : farm::Reuse::Nothing));
+  });
 }
 
 } // namespace irfarm::cli

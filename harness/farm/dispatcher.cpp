@@ -120,6 +120,12 @@ void Dispatcher::complete(std::uint32_t rank, std::size_t pairs, double seconds)
   idle.push_back(rank);
 }
 
+void Dispatcher::lose(std::uint32_t rank) {
+  if (leases.contains(rank))
+    endLease(rank, std::nullopt);
+  idle.remove(rank);
+}
+
 std::vector<std::uint32_t> Dispatcher::expireLeases(double now) {
   std::vector<std::uint32_t> silent;
   for (const auto& [rank, lease] : leases)

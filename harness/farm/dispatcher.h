@@ -31,6 +31,9 @@ public:
   /// The rank has answered, and the evidence holds the samples. `pairs` took `seconds`.
   void complete(std::uint32_t rank, std::size_t pairs, double seconds);
 
+  /// Gives others the rank's work, and it no more.
+  void lose(std::uint32_t rank);
+
   /// Gives others the work of ranks that have outstayed every time limit in it, and returns those
   /// ranks. Rank 0 is this process, and has no lease.
   std::vector<std::uint32_t> expireLeases(double now);

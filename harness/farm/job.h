@@ -1,22 +1,20 @@
 #pragma once
 
-#include "harness/plan/plan.h"
-
-#include <functional>
+#include "harness/farm/farm.h"
 
 namespace irfarm::farm {
 
 struct JobOptions {
-  std::function<plan::Plan()> loadPlan; ///< Called on every rank.
+  std::function<suite::Suite()> loadSuite; ///< Called on every rank.
+  plan::Selection selection;
   std::filesystem::path store;
-  bool resume = false;
   std::optional<double> deadlineSeconds;
   bool isTerminal = false; ///< Whether standard error ends on one.
 };
 
 /// Takes this process's part in a job: alone, or as one of the ranks that mpirun or srun started.
-/// On rank 0, `report` is given the run and whether it was published, and its result is returned.
-/// Other ranks return 0. Only rank 0 throws for bad input.
-int runJob(const JobOptions& options, const std::function<int(const record::Run&, bool)>& report);
+/// Rank 0 calls `lead` and returns its result. Other ranks return 0. Only rank 0 throws for bad
+/// input.
+int runJob(const JobOptions& options, const std::function<int(Farm&)>& lead);
 
 } // namespace irfarm::farm

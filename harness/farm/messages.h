@@ -1,9 +1,12 @@
 #pragma once
 
-// A rank says Hello, answers each Task with a TaskResult, and answers Stop with Bye.
+// A rank says Hello when it starts. It answers a Recipe with another Hello, a Task with a
+// TaskResult, an Order with a Built, and Stop with Bye. Between those it sends a Pulse now and then.
 
+#include "harness/build/builder.h"
 #include "harness/measure/node.h"
 #include "harness/measure/task.h"
+#include "harness/plan/plan.h"
 
 #include <variant>
 
@@ -11,13 +14,19 @@ namespace irfarm::farm {
 
 struct Hello {
   measure::Allowance allowance;
-  std::uint64_t fingerprint = 0; ///< Of the plan that the rank made.
-  std::string error;             ///< Why it made none.
+  std::uint64_t fingerprint = 0; ///< Of the suite that the rank read, or of the plan that it made.
+  std::string error;             ///< Why it has neither.
 };
+struct Built {
+  build::Outcome outcome;
+  std::string fault; ///< Why the rank could not try. No commit is to blame for it.
+};
+struct Pulse {};
 struct Stop {};
 struct Bye {};
 
-using Message = std::variant<Hello, measure::Task, measure::TaskResult, Stop, Bye>;
+using Message = std::variant<Hello, plan::Recipe, measure::Task, measure::TaskResult, build::Order,
+                             Built, Pulse, Stop, Bye>;
 
 std::string pack(const Message& message);
 Message unpack(const std::string& bytes);

@@ -23,6 +23,9 @@ std::vector<Item> firstFree(const std::vector<Item>& all, const std::set<Key>& b
 
 Resources::Resources(std::vector<measure::Allowance> allowances) : ranks(std::move(allowances)) {
   for (const measure::Allowance& rank : ranks) {
+    // One that is lost has nothing.
+    if (rank.cores.empty())
+      continue;
     Node& node = nodes[rank.machine.host];
     node.cores.insert(rank.cores.begin(), rank.cores.end());
     node.memoryBytes = std::max(node.memoryBytes, usableMemoryShare * rank.memoryBytes);
@@ -57,6 +60,12 @@ void Resources::release(std::uint32_t rank, const Grant& grant) {
   for (const measure::Gpu& gpu : grant.gpus)
     node.busyGpus.erase(gpu.id);
   node.reservedBytes -= grant.memoryBytes;
+}
+
+std::uint32_t Resources::fairCores(std::uint32_t rank, std::size_t tasks) const {
+  const Node& node = nodes.at(ranks[rank].machine.host);
+  const std::size_t here = std::min((tasks + nodes.size() - 1) / nodes.size(), node.ranks);
+  return std::clamp<std::size_t>(node.cores.size() / here, 1, ranks[rank].cores.size());
 }
 
 double Resources::leastMemoryBytes() const {

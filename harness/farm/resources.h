@@ -33,6 +33,9 @@ public:
   std::optional<Grant> acquire(std::uint32_t rank, const Demand& demand);
   void release(std::uint32_t rank, const Grant& grant);
 
+  /// The rank's part of its node's cores, when that many tasks are spread over all nodes.
+  std::uint32_t fairCores(std::uint32_t rank, std::size_t tasks) const;
+
   double leastMemoryBytes() const;
   /// How many one-core tasks can run at once.
   std::size_t width() const;

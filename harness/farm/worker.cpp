@@ -1,8 +1,10 @@
 #include "harness/farm/worker.h"
 
-#include "harness/farm/messages.h"
+#include "harness/farm/crew.h"
 #include "harness/farm/stop_signal.h"
 #include "harness/measure/gpus.h"
+#include "harness/support/error.h"
+#include "harness/support/hash.h"
 
 #include <thread>
 
@@ -12,6 +14,8 @@ namespace {
 /// How soon a rank notices a message at worst. Each look takes a few microseconds from some core.
 constexpr std::chrono::milliseconds longestPause(20);
 
+constexpr double pulsesPerSilence = 8;
+
 } // namespace
 
 Worker::~Worker() {
@@ -19,56 +23,94 @@ Worker::~Worker() {
     requestStop();
 }
 
-void Worker::start(measure::Task task) {
-  result =
-      std::async(std::launch::async, [this, task = std::move(task)] { return sampler.run(task); });
+void Worker::start() {
+  answer = std::async(std::launch::async, [this]() -> Message {
+    return introduce([&] {
+      suite = loadSuite();
+      allowance = measure::surveyNode();
+      return hashBytes(suite.text);
+    });
+  });
 }
 
-std::optional<measure::TaskResult> Worker::await(std::chrono::microseconds patience) {
+void Worker::start(Message request) {
+  answer = std::async(std::launch::async, [this, request = std::move(request)]() -> Message {
+    if (const auto* task = std::get_if<measure::Task>(&request))
+      return sampler->run(*task);
+    if (const auto* order = std::get_if<build::Order>(&request))
+      return build(*order);
+    return introduce([&] { return load(std::get<plan::Recipe>(request)); });
+  });
+}
+
+std::optional<Message> Worker::await(std::chrono::microseconds patience) {
   if (!isBusy())
     std::this_thread::sleep_for(patience);
-  else if (result.wait_for(patience) == std::future_status::ready)
-    return result.get();
+  else if (answer.wait_for(patience) == std::future_status::ready)
+    return answer.get();
   return std::nullopt;
 }
 
-measure::Allowance surveyFor(const plan::Plan& plan, measure::Workbench& bench) {
-  measure::Allowance allowance = measure::surveyNode();
-  if (plan::mayUseGpus(plan))
-    measure::surveyGpus(bench, allowance);
-  return allowance;
-}
-
-void serveCoordinator(World& world, measure::Workbench& bench,
-                      const std::function<plan::Plan()>& loadPlan) {
+Hello Worker::introduce(const std::function<std::uint64_t()>& prepare) {
   Hello hello;
-  plan::Plan plan;
   try {
-    plan = loadPlan();
-    hello.allowance = surveyFor(plan, bench);
-    hello.fingerprint = plan.run.header.fingerprint;
+    hello.fingerprint = prepare();
+    hello.allowance = allowance;
   } catch (const std::exception& error) {
     hello.error = error.what();
     hello.allowance.machine.host = measure::hostName();
   }
-  world.send(0, pack(hello));
+  return hello;
+}
 
-  Worker worker(plan, bench);
+std::uint64_t Worker::load(const plan::Recipe& recipe) {
+  sampler.reset();
+  plan = plan::makePlan(suite, recipe);
+  sampler.emplace(plan, bench);
+  for (const plan::Install& install : recipe.installs)
+    if (install.subject.isBuilt() && !fs::exists(install.prefix))
+      throw InputError("it cannot see the build in " + install.prefix +
+                       "; [build] cache must be on a file system that all ranks share");
+  if (plan::mayUseGpus(plan) && !std::exchange(hasSurveyedGpus, true))
+    measure::surveyGpus(bench, allowance);
+  return plan.run.header.fingerprint;
+}
+
+Built Worker::build(const build::Order& order) {
+  try {
+    if (!builder)
+      builder.emplace(suite);
+    return {builder->build(order, bench.lane(0).launcher, bench.cancellation())};
+  } catch (const std::exception& error) {
+    return {.fault = error.what()};
+  }
+}
+
+void serveCoordinator(World& world, Worker& worker) {
+  const auto pulseInterval = silenceLimit() / pulsesPerSilence;
+  auto lastSent = std::chrono::steady_clock::now();
+  const auto send = [&](const Message& message) {
+    world.send(0, pack(message));
+    lastSent = std::chrono::steady_clock::now();
+  };
+  worker.start();
   Backoff backoff(longestPause);
   for (bool stopping = false; !stopping || worker.isBusy();) {
     if (const std::optional<World::Letter> letter = world.poll()) {
-      const Message message = unpack(letter->bytes);
+      Message message = unpack(letter->bytes);
       stopping = std::holds_alternative<Stop>(message);
       if (stopping)
         requestStop();
       else
-        worker.start(std::get<measure::Task>(message));
-    } else if (auto result = worker.await(worker.isBusy() ? longestPause : backoff.next())) {
-      world.send(0, pack(std::move(*result)));
+        worker.start(std::move(message));
+    } else if (const auto answer = worker.await(worker.isBusy() ? longestPause : backoff.next())) {
+      send(*answer);
       backoff = Backoff(longestPause);
+    } else if (std::chrono::steady_clock::now() - lastSent > pulseInterval) {
+      send(Pulse());
     }
   }
-  world.send(0, pack(Bye()));
+  send(Bye());
 }
 
 } // namespace irfarm::farm

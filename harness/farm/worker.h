@@ -1,35 +1,48 @@
 #pragma once
 
+#include "harness/farm/messages.h"
 #include "harness/farm/world.h"
-#include "harness/measure/node.h"
 #include "harness/measure/sampler.h"
 
 #include <future>
 
 namespace irfarm::farm {
 
-/// Measures on another thread, so that the main one keeps answering messages.
+/// Does one rank's work on another thread, so that the main one keeps answering messages.
 class Worker {
 public:
-  Worker(const plan::Plan& plan, measure::Workbench& bench) : sampler(plan, bench) {}
-  /// Gives up the pair in flight, if there is one.
+  /// `loadSuite` is called once, so a suite that is edited during a job changes nothing in it.
+  Worker(measure::Workbench& bench, std::function<suite::Suite()> loadSuite)
+      : bench(bench), loadSuite(std::move(loadSuite)) {}
+  /// Gives up the work in flight, if there is any.
   ~Worker();
 
-  void start(measure::Task task);
-  bool isBusy() const { return result.valid(); }
-  /// Waits that long, or until the task is done.
-  std::optional<measure::TaskResult> await(std::chrono::microseconds patience);
+  /// Reads the suite and surveys the node. It answers with a Hello.
+  void start();
+  /// Takes a Recipe, a Task or an Order.
+  void start(Message request);
+
+  bool isBusy() const { return answer.valid(); }
+  /// Waits that long, or until the answer is there.
+  std::optional<Message> await(std::chrono::microseconds patience);
 
 private:
-  measure::Sampler sampler;
-  std::future<measure::TaskResult> result;
+  Hello introduce(const std::function<std::uint64_t()>& prepare);
+  std::uint64_t load(const plan::Recipe& recipe);
+  Built build(const build::Order& order);
+
+  measure::Workbench& bench;
+  std::function<suite::Suite()> loadSuite;
+  suite::Suite suite;
+  measure::Allowance allowance;
+  bool hasSurveyedGpus = false;
+  plan::Plan plan;
+  std::optional<measure::Sampler> sampler;
+  std::optional<build::Builder> builder;
+  std::future<Message> answer;
 };
 
-/// What this rank can give to `plan`.
-measure::Allowance surveyFor(const plan::Plan& plan, measure::Workbench& bench);
-
-/// The life of every rank but 0, from its Hello to its Bye. `loadPlan` may throw.
-void serveCoordinator(World& world, measure::Workbench& bench,
-                      const std::function<plan::Plan()>& loadPlan);
+/// The life of every rank but 0, from its first Hello to its Bye.
+void serveCoordinator(World& world, Worker& worker);
 
 } // namespace irfarm::farm

@@ -203,6 +203,15 @@ Assessment assess(const Evidence& evidence, Track track, bool reversed) {
   return Assessor(evidence, track, reversed).assess();
 }
 
+std::optional<Finding> findFocus(const Evidence& evidence, Track track) {
+  const Workload& workload = evidence.run().workloadOf(track);
+  const Mode mode = evidence.rounds(track, Mode::Duet) > 0 ? Mode::Duet : Mode::Interleaved;
+  for (const Observations& each : evidence.observe(track))
+    if (each.series->phase == workload.focusPhase && each.series->metric == workload.focusMetric)
+      return findIn(each, each.in(mode), standardOf(evidence, track, mode));
+  return std::nullopt;
+}
+
 std::vector<std::uint32_t> looksOf(const Workload& workload, Mode mode) {
   const std::uint32_t usual =
       mode == Mode::Duet ? tuning::maxDuetPairs : tuning::maxInterleavedPairs;

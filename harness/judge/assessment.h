@@ -14,6 +14,9 @@ struct Assessment {
 /// With `reversed`, the run's baseline takes the part of HEAD.
 Assessment assess(const Evidence& evidence, record::Track track, bool reversed = false);
 
+/// In a probe, what the track shows of the one series that it was sampled for.
+std::optional<Finding> findFocus(const Evidence& evidence, record::Track track);
+
 /// The numbers of rounds after which sampling in `mode` may stop.
 std::vector<std::uint32_t> looksOf(const record::Workload& workload, record::Mode mode);
 

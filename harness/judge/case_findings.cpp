@@ -33,12 +33,12 @@ struct Place {
 /// The baseline has samples on every track. It takes those shared with `other`, or else the most.
 Place placeOf(const Party& party, const Party& other, std::uint32_t caseIndex, Step step) {
   Track track{caseIndex, step, party.subject};
-  if (party.subject != 0 || party.run().subjects.size() == 1)
+  if (party.subject != 0 || headsOf(party.run()).back() == 0)
     return {party.evidence, track, Head};
   if (other.evidence == party.evidence && other.subject != 0)
     return {party.evidence, {caseIndex, step, other.subject}, Base};
   track.head = 1;
-  for (Track each = track; each.head < party.run().subjects.size(); ++each.head)
+  for (Track each = track; each.head <= headsOf(party.run()).back(); ++each.head)
     if (party.evidence->rounds(each) > party.evidence->rounds(track))
       track = each;
   return {party.evidence, track, Base};
@@ -199,6 +199,13 @@ std::vector<Row> Matchup::rowsOf(CasePair cases, Step step) const {
   };
   if (!cases[Base] || !cases[Head])
     return missing(fmt::format("only the run of {} has this case", parties[planner].name()));
+
+  for (const Party& party : parties)
+    if (!party.run().subjects[party.subject].isBuilt()) {
+      row.verdict = Verdict::Failed;
+      row.note = party.name() + " did not build";
+      return {row};
+    }
 
   const std::array places{placeOf(parties[Base], parties[Head], *cases[Base], step),
                           placeOf(parties[Head], parties[Base], *cases[Head], step)};

@@ -46,7 +46,7 @@ std::vector<MatchedWorkload> matchCases(const Matchup& matchup) {
   return workloads;
 }
 
-bool isBroken(const Row& row) { return !row.failures.empty() || row.verdict == Verdict::Missing; }
+bool isBroken(const Row& row) { return !row.failures.empty() || row.verdict == Verdict::Missing || row.verdict == Verdict::Failed; }
 
 void addWorkload(Comparison& comparison, const Matchup& matchup, const MatchedWorkload& matched) {
   // What did not compile cannot run, and one row says so.
@@ -59,7 +59,7 @@ void addWorkload(Comparison& comparison, const Matchup& matchup, const MatchedWo
       sizes.push_back(matchup.rowsOf(matched.cases[index], step));
       isOver[index] = std::ranges::any_of(sizes.back(), isBroken);
     }
-    if (matched.startup)
+    if (matched.startup && comparison.subjects[Base].isBuilt() && comparison.subjects[Head].isBuilt())
       std::ranges::move(scalingOf(matchup.rowsOf(*matched.startup, step), sizes, *matched.workload,
                                   step, matchup.basis),
                         std::back_inserter(comparison.scaling));
@@ -160,17 +160,21 @@ bool Comparison::incomplete() const { return stoppedEarly || std::ranges::any_of
 
 Comparison compare(Party base, Party head) {
   const Matchup matchup(base, head);
-  if (matchup.basis == Basis::Unpaired)
+  const std::array subjects{base.run().subjects[base.subject], head.run().subjects[head.subject]};
+  const bool areBuilt = std::ranges::all_of(subjects, &Subject::isBuilt);
+  if (matchup.basis == Basis::Unpaired && areBuilt)
     requireLikeMachines(base, head);
   Comparison comparison{.base = base.name(),
                         .head = head.name(),
                         .suite = head.run().header.suite,
                         .runs = {base.run().header.id, head.run().header.id},
+                        .subjects = subjects,
                         .basis = matchup.basis,
                         .stoppedEarly = !base.run().header.complete || !head.run().header.complete};
   for (const MatchedWorkload& workload : matchCases(matchup))
     addWorkload(comparison, matchup, workload);
-  addNotes(comparison, head);
+  if (areBuilt)
+    addNotes(comparison, head);
   return comparison;
 }
 

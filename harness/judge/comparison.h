@@ -52,6 +52,7 @@ struct Comparison {
   std::string head;
   std::string suite;
   std::array<std::string, 2> runs; ///< The id of each side's run.
+  std::array<record::Subject, 2> subjects;
   Basis basis = Basis::Paired;
   bool stoppedEarly = false;
   std::vector<Row> rows;     ///< Each has a verdict.

@@ -3,6 +3,7 @@
 #include "harness/judge/assessment.h"
 #include "harness/judge/case_findings.h"
 #include "harness/judge/ladders.h"
+#include "harness/stats/tuning.h"
 
 #include <algorithm>
 
@@ -55,6 +56,14 @@ bool scalingNeeds(const Evidence& evidence, Track track, std::uint32_t rounds) {
       });
 }
 
+/// A probe is done once its one series is on either side of the threshold, or is not reported.
+bool focusNeeds(const Evidence& evidence, Track track) {
+  const Workload& workload = evidence.run().workloadOf(track);
+  const std::optional<Finding> finding = findFocus(evidence, track);
+  return finding && finding->verdict == stats::Verdict::Inconclusive &&
+         !stats::isChange(verdictAt(*finding, {workload.threshold, stats::tuning::probeLevel}));
+}
+
 } // namespace
 
 std::optional<Goal> nextGoal(const Evidence& evidence, Track track, bool duetFits) {
@@ -74,6 +83,11 @@ std::optional<Goal> nextGoal(const Evidence& evidence, Track track, bool duetFit
     return Goal{mode, *next};
   if (!compares)
     return std::nullopt;
+
+  if (!workload.focusPhase.empty())
+    return rounds < looks.back() && focusNeeds(evidence, track)
+               ? std::optional(Goal{mode, *std::ranges::upper_bound(looks, rounds)})
+               : std::nullopt;
 
   const Assessment assessment = assess(evidence, track);
   if (isDuet && mayLeaveDuet && assessment.needsInterleaved)

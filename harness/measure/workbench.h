@@ -43,6 +43,7 @@ public:
   /// Runs something that is not measured, and says how it went wrong if it did.
   std::optional<Setback> runUntimed(Lane& lane, const launcher::Launch& launch) const;
 
+  int cancellation() const { return cancelFd; }
   void throwIfCancelled() const { launcher::throwIfCancelled(cancelFd); }
 
   /// Whether the scratch disk is out of space, so that a failure says nothing of its subject.

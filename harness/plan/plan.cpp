@@ -2,15 +2,13 @@
 
 #include "harness/generate/generate.h"
 #include "harness/plan/commands.h"
-#include "harness/support/error.h"
-#include "harness/support/files.h"
+#include "harness/plan/selection.h"
+#include "harness/record/fields.h"
 #include "harness/support/hash.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <fnmatch.h>
-#include <set>
 
 namespace irfarm::plan {
 namespace {
@@ -18,53 +16,6 @@ namespace {
 /// What mlir-opt holds for each op, and before it reads any.
 constexpr double bytesPerOp = 700;
 constexpr double idleCompilerBytes = 128 << 20;
-
-template <class Named>
-std::vector<std::string> namesIn(const std::vector<Named>& items) {
-  std::vector<std::string> names(items.size());
-  std::ranges::transform(items, names.begin(), &Named::name);
-  return names;
-}
-
-void selectSubjects(suite::Suite& suite, const std::vector<std::string>& names) {
-  if (names.empty())
-    return;
-  std::vector<suite::Subject> chosen;
-  for (const std::string& name : names) {
-    const auto found = std::ranges::find(suite.subjects, name, &suite::Subject::name);
-    if (found == suite.subjects.end())
-      throw InputError(fmt::format("--subject: {} has no subject '{}'{}", suite.path.string(), name,
-                                   suggest(name, namesIn(suite.subjects))));
-    if (std::ranges::count(names, name) > 1)
-      throw InputError(fmt::format("--subject: '{}' is given twice", name));
-    chosen.push_back(*found);
-  }
-  suite.subjects = std::move(chosen);
-}
-
-void selectCases(suite::Suite& suite, const std::string& glob) {
-  if (glob.empty())
-    return;
-  const auto misses = [&](const std::string& name) {
-    return name != glob && ::fnmatch(glob.c_str(), name.c_str(), 0) != 0;
-  };
-  const std::vector<std::string> names = namesIn(suite.workloads);
-  for (suite::Workload& workload : suite.workloads) {
-    if (!misses(workload.name))
-      continue;
-    std::erase_if(workload.sizes, [&](std::uint64_t size) {
-      return misses(fmt::format("{}/{}", workload.name, size));
-    });
-    std::erase_if(workload.files,
-                  [&](const auto& file) { return misses(workload.name + "/" + file.name); });
-  }
-  std::erase_if(suite.workloads, [](const auto& workload) {
-    return workload.sizes.empty() && workload.files.empty();
-  });
-  if (suite.workloads.empty())
-    throw InputError(
-        fmt::format("--only: '{}' matches no workload or case{}", glob, suggest(glob, names)));
-}
 
 record::Pairing pairingOf(const suite::Workload& workload) {
   if (workload.measure.pairing == suite::Pairing::Duet)
@@ -138,101 +89,48 @@ void addCases(Plan& plan, std::uint32_t index) {
   }
 }
 
-std::uint64_t fingerprintOf(const Plan& plan) {
+void applyFocus(record::Workload& workload, const Focus& focus) {
+  workload.focusPhase = focus.phase;
+  workload.focusMetric = focus.metric;
+  workload.threshold = focus.threshold;
+  if (focus.metric == "wall")
+    workload.pairing = record::Pairing::Interleaved;
+}
+
+std::uint64_t fingerprintOf(const Plan& plan, const Recipe& recipe) {
   std::string text = plan.suite.text;
   for (const record::Subject& subject : plan.run.subjects)
-    text += '\0' + subject.name;
+    text += '\0' + subject.name + subject.buildKey + (subject.isBuilt() ? "" : " unbuilt");
+  if (recipe.purpose != record::Purpose::Run)
+    text += fmt::format("\n{} {} {} {}", record::nameOf(recipe.purpose), recipe.focus.phase,
+                        recipe.focus.metric, recipe.focus.threshold);
   for (const record::Case& item : plan.run.cases)
     text += '\0' + record::caseLabel(plan.run, item);
   return hashBytes(text);
 }
 
-fs::path requireProgram(const Invocation& invocation, const std::string& owner) {
-  if (const auto program = findProgram(invocation))
-    return *program;
-  const std::string name = invocation.argv.empty() ? "" : invocation.argv.front();
-  throw InputError(fmt::format(
-      "{}: cannot start '{}': {}", owner, name,
-      name.find('/') == std::string::npos ? "it is not on PATH" : "it is not an executable file"));
-}
-
-/// Each step's program, and any other that a variable names: the first may be a wrapper.
-std::set<fs::path> programsOf(const Plan& plan, std::uint32_t subject) {
-  const suite::Subject& own = plan.suite.subjects[subject];
-  std::set<fs::path> programs;
-  for (std::uint32_t index = 0; index < plan.run.cases.size(); ++index) {
-    const Job job{.caseIndex = index, .subject = subject, .input = "input", .folder = "."};
-    const suite::Workload& workload = plan.workloadOf(index);
-    const std::string owner = fmt::format("{}: workload '{}', subject '{}'",
-                                          plan.suite.path.string(), workload.name, own.name);
-    // A command may start its own input or output, which does not exist yet.
-    const auto isFixed = [](const suite::Command& command) {
-      return !command.empty() && !suite::mentions({command.front()}, "input") &&
-             !suite::mentions({command.front()}, "output");
-    };
-    if (workload.command.empty() || isFixed(workload.command))
-      for (const record::Step step : record::stepsOf(plan.run.workloadOf(plan.run.cases[index])))
-        programs.insert(requireProgram(measuredCommand(plan, job, step), owner));
-    if (isFixed(workload.check))
-      requireProgram(checkCommand(plan, job), owner);
-    if (!workload.generate.empty())
-      requireProgram(generateCommand(plan, index, 0), owner);
-  }
-  for (const auto& [name, value] : own.vars)
-    if (!value.isList)
-      if (const auto program = findProgram(Invocation{value.items, plan.suite.folder, own.env}))
-        programs.insert(*program);
-  return programs;
-}
-
-/// The files that inputs come from: the inputs themselves, and any that a generator's command
-/// names.
-std::set<fs::path> inputSourcesOf(const Plan& plan) {
-  std::set<fs::path> sources;
-  for (std::uint32_t index = 0; index < plan.run.cases.size(); ++index) {
-    if (plan.files[index])
-      sources.insert(plan.files[index]->path);
-    for (const std::string& word : generateCommand(plan, index, 0).argv)
-      if (std::error_code ignored; fs::is_regular_file(plan.suite.folder / word, ignored))
-        sources.insert(plan.suite.folder / word);
-  }
-  return sources;
-}
-
 } // namespace
 
 Plan makePlan(suite::Suite suite, const Selection& selection) {
-  selectSubjects(suite, selection.subjects);
-  selectCases(suite, selection.only);
+  return makePlan(std::move(suite), Recipe{.selection = selection});
+}
+
+Plan makePlan(suite::Suite suite, const Recipe& recipe) {
   Plan plan{.suite = std::move(suite)};
-  for (const suite::Subject& subject : plan.suite.subjects)
-    plan.run.subjects.push_back({.name = subject.name});
+  plan.run.subjects = chooseSubjects(plan.suite, recipe);
+  chooseCases(plan.suite, recipe.selection);
   for (std::uint32_t index = 0; index < plan.suite.workloads.size(); ++index) {
-    plan.run.workloads.push_back(describe(plan.suite.workloads[index]));
+    record::Workload& workload = plan.run.workloads.emplace_back(describe(plan.suite.workloads[index]));
+    if (recipe.purpose == record::Purpose::Probe)
+      applyFocus(workload, recipe.focus);
     addCases(plan, index);
   }
   plan.run.header = {.suite = plan.suite.name,
                      .suitePath = plan.suite.path,
                      .suiteText = plan.suite.text,
                      .version = IRFARM_VERSION,
-                     .fingerprint = fingerprintOf(plan)};
+                     .fingerprint = fingerprintOf(plan, recipe), .purpose = recipe.purpose, .repository = recipe.repository};
   return plan;
-}
-
-void recordBinaries(Plan& plan) {
-  std::map<fs::path, std::uint64_t> hashes;
-  std::string all = std::to_string(plan.run.header.fingerprint);
-  for (std::uint32_t subject = 0; subject < plan.run.subjects.size(); ++subject)
-    for (const fs::path& program : programsOf(plan, subject)) {
-      const auto [place, isNew] = hashes.try_emplace(program);
-      if (isNew)
-        place->second = hashFile(program);
-      plan.run.binaries.push_back({subject, program.lexically_normal(), place->second});
-      all += fmt::format(" {}:{}", subject, place->second);
-    }
-  for (const fs::path& source : inputSourcesOf(plan))
-    all += fmt::format(" {}", hashFile(source));
-  plan.run.header.fingerprint = hashBytes(all);
 }
 
 bool mayUseGpus(const Plan& plan) {

@@ -8,6 +8,29 @@ namespace irfarm::plan {
 struct Selection {
   std::vector<std::string> subjects; ///< In this order; empty for all.
   std::string only;                  ///< A glob for WORKLOAD or WORKLOAD/CASE; empty for all.
+  std::vector<std::string> named;    ///< Those two forms exactly, within `only`; empty for all.
+};
+
+/// A revision, as its build left it.
+struct Install {
+  record::Subject subject;
+  std::string prefix;
+};
+
+/// The one question that a probe asks: whether this series moved by more than `threshold`.
+struct Focus {
+  std::string phase;
+  std::string metric;
+  double threshold = 0;
+};
+
+/// What turns a suite into the plan of one run.
+struct Recipe {
+  Selection selection;
+  std::vector<Install> installs; ///< Each is crossed with the suite's subjects. May be empty.
+  record::Purpose purpose = record::Purpose::Run;
+  Focus focus; ///< For a probe.
+  std::string repository;
 };
 
 /// A suite cut into cases. Every rank makes the same one, so a task can name its work by index.
@@ -23,11 +46,7 @@ struct Plan {
 
 /// Throws InputError if the selection names nothing.
 Plan makePlan(suite::Suite suite, const Selection& selection);
-
-/// Hashes the programs that subjects start into `plan.run`. They and the input files also go into
-/// its fingerprint, so that an old run is never resumed with a rebuilt subject or an edited input.
-/// Throws InputError for a program that cannot be found.
-void recordBinaries(Plan& plan);
+Plan makePlan(suite::Suite suite, const Recipe& recipe);
 
 bool mayUseGpus(const Plan& plan);
 

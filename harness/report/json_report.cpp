@@ -34,6 +34,13 @@ Json toJson(const SubjectFailure& failure) {
           {"reproduce", failure.detail.reproduce}};
 }
 
+Json revisionOf(const record::Subject& subject) {
+  if (subject.commit.empty())
+    return nullptr;
+  return {{"commit", subject.commit}, {"title", subject.title}, {"author", subject.author},
+          {"build_error", orNull(subject.buildError)}, {"build_log", orNull(subject.buildLog)}};
+}
+
 Json toJson(const ScalingRow& row) {
   return {{"workload", row.workload},
           {"phase", row.series->phase},
@@ -90,6 +97,8 @@ std::string jsonReport(const Comparison& comparison) {
                   {"suite", comparison.suite},
                   {"base_run", comparison.runs[Base]},
                   {"head_run", comparison.runs[Head]},
+                  {"base_revision", revisionOf(comparison.subjects[Base])},
+                  {"head_revision", revisionOf(comparison.subjects[Head])},
                   {"basis", bases[static_cast<std::size_t>(comparison.basis)]},
                   {"complete", !comparison.incomplete()},
                   {"cases", toJson(comparison.rows)},

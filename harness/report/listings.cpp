@@ -60,6 +60,8 @@ std::string planListing(const Run& run) {
   for (std::uint32_t index = 0; index < run.subjects.size(); ++index) {
     text += wrap(fmt::format("subject {}{}", run.subjects[index].name,
                              index == 0 && run.subjects.size() > 1 ? " (baseline)" : ""));
+    if (const Subject& subject = run.subjects[index]; subject.depth > 0)
+      text += wrap(subject.commit + " " + subject.title, 2);
     for (const Binary& binary : run.binaries)
       if (binary.subject == index)
         text += "  " + printable(binary.path) + '\n';

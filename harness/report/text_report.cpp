@@ -172,17 +172,35 @@ std::string scalingTable(const Comparison& comparison, bool showAll) {
   return text;
 }
 
+std::string lastLines(const std::string& log) {
+  std::string text;
+  const auto lines = split(trim(log), '\n');
+  if (!log.empty())
+    for (const std::string_view line :
+         std::span(lines).last(std::min(lines.size(), errorLinesShown)))
+      text += "  | " + printable(line) + '\n';
+  return text;
+}
+
+/// Each side's commit, and why it did not build if it did not.
+std::string revisions(const Comparison& comparison) {
+  std::string text;
+  for (const record::Subject& subject : std::span(comparison.subjects).first(comparison.basis == Basis::Alone ? 1 : 2)) {
+    if (subject.depth > 0)
+      text += wrap(fmt::format("{} is {:.12} {}", subject.name, subject.commit, subject.title));
+    if (!subject.isBuilt())
+      text += wrap(fmt::format("{} did not build: {}", subject.name, subject.buildError)) + lastLines(subject.buildLog);
+  }
+  return text;
+}
+
 std::string failureDetails(const Comparison& comparison) {
   std::string text;
   for (const Row& row : comparison.rows)
     for (const SubjectFailure& failure : row.failures) {
       text += '\n' + wrap(fmt::format("{}, shard {}, {}: {}", caseText(row), failure.shard,
                                       failure.subject, failure.detail.message));
-      const auto lines = split(trim(failure.detail.errorTail), '\n');
-      if (!failure.detail.errorTail.empty())
-        for (const std::string_view line :
-             std::span(lines).last(std::min(lines.size(), errorLinesShown)))
-          text += "  | " + printable(line) + '\n';
+      text += lastLines(failure.detail.errorTail);
       // An argument's line breaks must stay as they are, or pasting it would run something else.
       text += "  To reproduce:\n    ";
       for (const std::string_view line : split(failure.detail.reproduce, '\n'))
@@ -197,6 +215,9 @@ std::string textReport(const Comparison& comparison, bool showAll) {
   std::string text = headline(comparison);
   if (comparison.basis != Basis::Alone)
     text += tally(comparison);
+  text += revisions(comparison);
+  if (!std::ranges::all_of(comparison.subjects, &record::Subject::isBuilt))
+    return text;
   text += caseTable(comparison, showAll) + scalingTable(comparison, showAll) +
           failureDetails(comparison);
   std::vector<std::string> notes = comparison.notes;

@@ -13,6 +13,7 @@ public:
       : stem(std::move(stem)), journal(std::move(journal)), content(std::move(run)) {}
 
   const record::Run& run() const { return content; }
+  record::Run take() && { return std::move(content); }
 
   /// Its index in the run's machines.
   std::uint32_t add(const record::Machine& machine);

@@ -21,8 +21,9 @@ MeasureSettings readMeasure(const Table& table, MeasureSettings settings);
 /// Complains of a minimum above the maximum, if `table` set either.
 void checkSampleRange(const Table& table, const Measure& measure);
 
+/// With `isFixed`, the subject's own `prefix` is passed over.
 Subject readSubject(const Table& table, const std::filesystem::path& folder,
-                    const std::filesystem::path& defaultPrefix);
+                    const std::filesystem::path& defaultPrefix, bool isFixed = false);
 /// Complains of a subject's var or a workload's param whose name cannot be a variable's.
 bool checkVariableName(const Table& table, const Node& entry);
 

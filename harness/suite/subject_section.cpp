@@ -57,7 +57,7 @@ bool checkVariableName(const Table& table, const Node& entry) {
   });
 }
 
-Subject readSubject(const Table& table, const fs::path& folder, const fs::path& defaultPrefix) {
+Subject readSubject(const Table& table, const fs::path& folder, const fs::path& defaultPrefix, bool isFixed) {
   table.allowOnly({"name", "vars", "env", "prefix", "compile_args", "run_args"});
   table.require("name", "every subject needs one");
   Subject subject{.name = table.name("name").value_or(""),
@@ -71,6 +71,8 @@ Subject readSubject(const Table& table, const fs::path& folder, const fs::path& 
       vars->complain("prefix", "set both in vars and as a key of the subject; keep one");
     subject.prefix = readPrefix(*vars, folder).value_or(subject.prefix);
   }
+  if (isFixed)
+    subject.prefix = defaultPrefix;
   const Variables known{{"suite_dir", Value{{folder}}}, {"prefix", Value{{subject.prefix}}}};
   if (vars)
     subject.vars = readVars(*vars, known);

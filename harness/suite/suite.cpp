@@ -88,4 +88,13 @@ Suite loadSuite(const fs::path& path, const fs::path& defaultPrefix) {
   return suite;
 }
 
+std::vector<Subject> listedSubjectsAt(const Suite& suite, const fs::path& prefix) {
+  Problems problems(suite.path.string());
+  const Node document = parseDocument(suite.text, problems);
+  std::vector<Subject> subjects;
+  for (const Table& table : Table(document, problems).tables("subjects"))
+    subjects.push_back(readSubject(table, suite.folder, prefix, true));
+  return subjects;
+}
+
 } // namespace irfarm::suite

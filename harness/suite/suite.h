@@ -105,6 +105,9 @@ struct Suite {
 /// Throws InputError with file, line, key and the nearest valid name.
 Suite loadSuite(const std::filesystem::path& path, const std::filesystem::path& defaultPrefix);
 
+/// The subjects that the suite lists, which may be none, with `prefix` as each one's `{prefix}`.
+std::vector<Subject> listedSubjectsAt(const Suite& suite, const std::filesystem::path& prefix);
+
 /// The commented suite that `irfarm init` writes.
 std::string starterSuite();
 

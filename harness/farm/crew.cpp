@@ -1,0 +1,177 @@
+#include "harness/farm/crew.h"
+
+#include "harness/farm/stop_signal.h"
+#include "harness/suite/quantities.h"
+#include "harness/support/error.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace irfarm::farm {
+
+using namespace std::chrono_literals;
+
+namespace {
+
+/// A rank that has finished waits this long at worst to be heard, which is 1% of a short task.
+constexpr auto longestPause = 2ms;
+constexpr auto lonePause = 50ms;
+
+constexpr double farewellSeconds = 60;
+
+} // namespace
+
+std::chrono::duration<double> silenceLimit() {
+  const char* text = std::getenv("IRFARM_SILENCE");
+  try {
+    return std::chrono::duration<double>(text ? suite::parseDuration(text) : 120);
+  } catch (const InputError& error) {
+    throw InputError(std::string("IRFARM_SILENCE: ") + error.what());
+  }
+}
+
+Crew::Crew(World& world, Worker& own, Progress& progress,
+           std::chrono::steady_clock::time_point started, std::optional<double> deadline)
+    : world(world), own(own), progress(progress), started(started), deadline(deadline),
+      members(world.size(), {.lastHeard = elapsed()}), remaining(world.size() - 1) {}
+
+Crew::~Crew() {
+  try {
+    dismiss();
+    for (const double limit = elapsed() + farewellSeconds; !isGone() && elapsed() < limit;)
+      receive();
+  } catch (const std::exception&) {
+    world.abandon();
+  }
+  if (remaining > 0 || std::ranges::any_of(members, &Member::isLost))
+    world.abandon();
+}
+
+double Crew::elapsed() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+}
+
+std::vector<measure::Allowance> Crew::greet(std::uint64_t fingerprint) {
+  std::vector<std::optional<Hello>> hellos(size());
+  const auto isSettled = [&](std::uint32_t rank) { return hellos[rank] || isLost(rank); };
+  for (std::uint32_t next = 0; next < size();) {
+    if (isSettled(next))
+      ++next;
+    else if (std::optional<Answer> answer = receive(); answer && answer->message)
+      hellos[answer->rank] = std::get<Hello>(std::move(*answer->message));
+    else if (stopSignal() != 0)
+      throwIfStopped();
+  }
+
+  std::vector<measure::Allowance> allowances;
+  for (std::uint32_t rank = 0; rank < size(); ++rank) {
+    if (isLost(rank)) {
+      allowances.push_back({.machine = members[rank].machine});
+      continue;
+    }
+    Hello& hello = *hellos[rank];
+    members[rank].machine = hello.allowance.machine;
+    if (hello.error.empty() && hello.fingerprint != fingerprint)
+      hello.error = "it sees another suite or other files than rank 0 does";
+    if (!hello.error.empty()) {
+      if (stopSignal() != 0)
+        throwIfStopped();
+      throw InputError(rank == 0 ? hello.error : describe(rank) + ": " + hello.error);
+    }
+    allowances.push_back(std::move(hello.allowance));
+  }
+  return allowances;
+}
+
+void Crew::send(std::uint32_t rank, Message request) {
+  if (rank == 0)
+    own.start(std::move(request));
+  else if (!isLost(rank))
+    world.send(rank, pack(request));
+}
+
+std::optional<Crew::Answer> Crew::receive() {
+  if (std::optional<Message> done = own.await(0us))
+    return Answer{0, std::move(done)};
+  if (std::optional<Answer> remote = pollOthers())
+    return remote;
+  // Only now, with every letter read: rank 0 may itself have been away for long.
+  if (const std::optional<std::uint32_t> silent = findSilent()) {
+    giveUp(*silent);
+    return Answer{*silent};
+  }
+  if (std::optional<Message> done = own.await(remaining > 0 ? longestPause : lonePause))
+    return Answer{0, std::move(done)};
+  return std::nullopt;
+}
+
+std::optional<Crew::Answer> Crew::pollOthers() {
+  while (const std::optional<World::Letter> letter = world.poll()) {
+    Member& member = members[letter->from];
+    if (member.isLost)
+      continue;
+    member.lastHeard = elapsed();
+    Message message = unpack(letter->bytes);
+    if (std::holds_alternative<Bye>(message)) {
+      member.hasLeft = true;
+      --remaining;
+    } else if (!std::holds_alternative<Pulse>(message)) {
+      return Answer{letter->from, std::move(message)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::uint32_t> Crew::findSilent() {
+  const double now = elapsed();
+  if (now < nextSilenceCheck)
+    return std::nullopt;
+  for (std::uint32_t rank = 1; rank < size(); ++rank)
+    if (const Member& member = members[rank];
+        !member.isLost && !member.hasLeft && now - member.lastHeard > silenceSeconds)
+      return rank;
+  nextSilenceCheck = now + silenceSeconds / 10;
+  return std::nullopt;
+}
+
+void Crew::giveUp(std::uint32_t rank) {
+  if (isLost(rank) || members[rank].hasLeft)
+    return;
+  // If it is only slow, it must not go on using cores that others now get.
+  world.send(rank, pack(Stop()));
+  members[rank].isLost = true;
+  --remaining;
+  progress.say(describe(rank) + " has gone silent; others take its work");
+}
+
+std::string Crew::describe(std::uint32_t rank) const {
+  const std::string& host = members[rank].machine.host;
+  return fmt::format("rank {}{}", rank, host.empty() ? "" : " on " + host);
+}
+
+void Crew::stopFor(std::string why) {
+  // A signal reaches every rank, and the first sign of it may be a task that one gave up.
+  if (!reason)
+    reason = stopSignal() != 0 ? "a signal asked it to" : std::move(why);
+}
+
+const std::optional<std::string>& Crew::stopReason() {
+  if (stopSignal() != 0 || (deadline && elapsed() >= *deadline))
+    stopFor("it reached its deadline");
+  return reason;
+}
+
+void Crew::throwIfStopped() {
+  if (stopReason())
+    throw Stopped("stopped early: " + *reason);
+}
+
+void Crew::dismiss() {
+  if (std::exchange(dismissed, true))
+    return;
+  for (std::uint32_t rank = 1; rank < size(); ++rank)
+    send(rank, Stop());
+  requestStop();
+}
+
+} // namespace irfarm::farm

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "harness/farm/crew.h"
+#include "harness/store/store.h"
+
+namespace irfarm::farm {
+
+/// What a run may take over from the store.
+enum class Reuse {
+  Nothing,
+  Unfinished, ///< It continues a run with the same plan.
+  Anything,   ///< As above, and a finished one is returned as it is.
+};
+
+struct Measured {
+  record::Run run; ///< Not complete if the job must stop.
+  bool isPublished = true;
+};
+
+/// The whole job, as rank 0 commands it. It either builds or measures, so that no build disturbs
+/// a sample. Once the job must stop, whatever is asked of it throws Stopped.
+class Farm {
+public:
+  /// Waits for the ranks. `selection` bounds all that the job will measure.
+  Farm(suite::Suite suite, plan::Selection selection, const fs::path& storeFolder, Crew& crew,
+       Progress& progress);
+
+  const suite::Suite& suite() const { return content; }
+  const plan::Selection& selection() const { return bounds; }
+  const store::Store& store() const { return results; }
+  /// How many samples can be taken at once.
+  std::size_t width() const;
+  void say(const std::string& text) { progress.say(text); }
+
+  /// Throws InputError if the suite has no `[build]`.
+  git::Repository& repository();
+  /// The `buildKey` that a subject made of that commit has.
+  std::string keyOf(const git::Commit& commit);
+  /// Builds those that the cache lacks. They stay there at least until the next call.
+  std::vector<plan::Install> build(const std::vector<git::Revision>& revisions);
+  /// The builds that this job has started.
+  std::size_t buildCount() const { return buildsStarted; }
+  /// Of one that the last call of `build` built.
+  plan::Install copyOf(const plan::Install& original);
+
+  Measured measure(plan::Recipe recipe, Reuse reuse);
+  /// As above, but throws Stopped rather than return a run that is unfinished or unpublished.
+  record::Run measureWhole(plan::Recipe recipe, Reuse reuse);
+
+private:
+  build::Builder& builder();
+  store::OpenRun open(const record::Run& plan, Reuse reuse);
+
+  suite::Suite content;
+  plan::Selection bounds;
+  fs::path storeFolder;
+  store::Store results;
+  Crew& crew;
+  Progress& progress;
+  std::vector<measure::Allowance> ranks;
+  std::optional<git::Repository> ownRepository;
+  std::optional<build::Builder> ownBuilder;
+  std::map<std::string, build::Slot> held;       ///< By commit.
+  std::map<std::string, build::Outcome> unbuilt; ///< By commit. The cache keeps no failures.
+  std::size_t buildsStarted = 0;
+};
+
+/// A revision at its place in the cache, whether or not it has been built.
+plan::Install installOf(const git::Revision& revision, const build::Slot& slot);
+
+} // namespace irfarm::farm

@@ -1,0 +1,104 @@
+#include "harness/plan/programs.h"
+
+#include "harness/plan/commands.h"
+#include "harness/support/error.h"
+#include "harness/support/files.h"
+#include "harness/support/hash.h"
+
+#include <fmt/format.h>
+#include <set>
+
+namespace irfarm::plan {
+namespace {
+
+class MissingProgram : public InputError {
+public:
+  MissingProgram(std::string name, const std::string& message)
+      : InputError(message), name(std::move(name)) {}
+
+  std::string name;
+};
+
+fs::path requireProgram(const Invocation& invocation, const std::string& owner) {
+  if (const auto program = findProgram(invocation))
+    return *program;
+  const std::string name = invocation.argv.empty() ? "" : invocation.argv.front();
+  throw MissingProgram(name, fmt::format(
+      "{}: cannot start '{}': {}", owner, name,
+      name.find('/') == std::string::npos ? "it is not on PATH" : "it is not an executable file"));
+}
+
+/// Each step's program, and any other that a variable names: the first may be a wrapper.
+std::set<fs::path> programsOf(const Plan& plan, std::uint32_t subject) {
+  const suite::Subject& own = plan.suite.subjects[subject];
+  std::set<fs::path> programs;
+  for (std::uint32_t index = 0; index < plan.run.cases.size(); ++index) {
+    const Job job{.caseIndex = index, .subject = subject, .input = "input", .folder = "."};
+    const suite::Workload& workload = plan.workloadOf(index);
+    const std::string owner = fmt::format("{}: workload '{}', subject '{}'",
+                                          plan.suite.path.string(), workload.name, own.name);
+    // A command may start its own input or output, which does not exist yet.
+    const auto isFixed = [](const suite::Command& command) {
+      return !command.empty() && !suite::mentions({command.front()}, "input") &&
+             !suite::mentions({command.front()}, "output");
+    };
+    if (workload.command.empty() || isFixed(workload.command))
+      for (const record::Step step : record::stepsOf(plan.run.workloadOf(plan.run.cases[index])))
+        programs.insert(requireProgram(measuredCommand(plan, job, step), owner));
+    if (isFixed(workload.check))
+      requireProgram(checkCommand(plan, job), owner);
+    if (!workload.generate.empty())
+      requireProgram(generateCommand(plan, index, 0), owner);
+  }
+  for (const auto& [name, value] : own.vars)
+    if (!value.isList)
+      if (const auto program = findProgram(Invocation{value.items, plan.suite.folder, own.env}))
+        programs.insert(*program);
+  return programs;
+}
+
+/// The files that inputs come from: the inputs themselves, and any that a generator's command
+/// names.
+std::set<fs::path> inputSourcesOf(const Plan& plan) {
+  std::set<fs::path> sources;
+  for (std::uint32_t index = 0; index < plan.run.cases.size(); ++index) {
+    if (plan.files[index])
+      sources.insert(plan.files[index]->path);
+    for (const std::string& word : generateCommand(plan, index, 0).argv)
+      if (std::error_code ignored; fs::is_regular_file(plan.suite.folder / word, ignored))
+        sources.insert(plan.suite.folder / word);
+  }
+  return sources;
+}
+
+} // namespace
+
+void recordBinaries(Plan& plan) {
+  std::map<fs::path, std::uint64_t> hashes;
+  std::string all = std::to_string(plan.run.header.fingerprint);
+  for (std::uint32_t subject = 0; subject < plan.suite.subjects.size(); ++subject)
+    for (const fs::path& program : programsOf(plan, subject)) {
+      const auto [place, isNew] = hashes.try_emplace(program);
+      if (isNew)
+        place->second = hashFile(program);
+      plan.run.binaries.push_back({subject, program.lexically_normal(), place->second});
+      all += fmt::format(" {}:{}", subject, place->second);
+    }
+  for (const fs::path& source : inputSourcesOf(plan))
+    all += fmt::format(" {}", hashFile(source));
+  plan.run.header.fingerprint = hashBytes(all);
+}
+
+std::optional<std::string> findUninstalled(const Plan& plan) {
+  for (std::uint32_t subject = 0; subject < plan.suite.subjects.size(); ++subject)
+    try {
+      programsOf(plan, subject);
+    } catch (const MissingProgram& error) {
+      const std::string prefix = plan.suite.subjects[subject].prefix;
+      if (error.name.starts_with(prefix))
+        return "{prefix}" + error.name.substr(prefix.size());
+    }
+  return std::nullopt;
+}
+
+} // namespace irfarm::plan
