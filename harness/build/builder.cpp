@@ -75,6 +75,20 @@ public:
     return knownRecipe;
   }
 
+  std::string keyFor(const std::string& commit, const std::string& recipe) const {
+    // An install may have its own path built in, so a cache that was moved is of no use.
+    return keyOf(fmt::format("{}\n{}\n{}", commit, cache.folder().string(), recipe));
+  }
+
+  /// Revisions that were built differently would show a change that no commit made.
+  void checkKey(const Order& order) const {
+    const std::string actual = describeRecipe(settings, suiteFolder);
+    if (keyFor(order.commit, actual) != order.key)
+      throw InputError("the build's scripts or toolchain changed since the job began, or differ "
+                       "between its nodes. On this rank they are:\n" +
+                       std::string(trim(actual)));
+  }
+
   Slot slot(const std::string& key) { return {key, cache.prefix(key), cache.pin(key)}; }
 
   void buildIn(const fs::path& work, const Order& order, const Steps& steps) {
@@ -161,9 +175,7 @@ git::Repository openRepository(const suite::Suite& suite) {
 Builder::Builder(const suite::Suite& suite) : state(std::make_shared<State>(suite)) {}
 
 Slot Builder::reserve(const git::Commit& commit) {
-  // An install may have its own path built in, so a cache that was moved is of no use.
-  return state->slot(keyOf(
-      fmt::format("{}\n{}\n{}", commit.hash, state->cache.folder().string(), state->recipe())));
+  return state->slot(state->keyFor(commit.hash, state->recipe()));
 }
 
 bool Builder::isBuilt(const Slot& slot) const { return state->cache.marker(slot.key).has_value(); }
@@ -184,6 +196,7 @@ Outcome Builder::build(const Order& order, launcher::Launcher& launcher, int can
   steps.note("checking out " + order.commit);
   Outcome outcome;
   try {
+    state->checkKey(order);
     if (isIncremental())
       state->buildIncrementally(order, steps);
     else

@@ -115,6 +115,12 @@ TEST_F(Building, TheKeyFollowsAllThatDecidesTheResult) {
   EXPECT_THROW(key(), InputError);
 }
 
+TEST_F(Building, RefusesToBuildUnderAKeyThatNoLongerHolds) {
+  const Order order{key(), made.git({"rev-parse", "HEAD"}), {core}};
+  setScript(R"(touch "$1/other")");
+  EXPECT_THROW(Builder(suite).build(order, launcher, -1), InputError);
+}
+
 TEST_F(Building, OfSeveralJobsOneBuildsAndTheOthersWait) {
   setScript(R"(echo ran >>"$3/count"; until test -e "$3/go"; do sleep 0.01; done; touch "$1/x")");
   const auto job = [&](const std::string& scratch, int cancelFd) {
