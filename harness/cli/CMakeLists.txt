@@ -4,6 +4,7 @@ irfarm_tool(irfarm
   SOURCES compare.cpp doctor.cpp generate.cpp init.cpp job.cpp list.cpp main.cpp mpirun.cpp output.cpp run.cpp
           rank_reports.cpp submit.cpp
   LINK irfarm_cluster irfarm_farm irfarm_report CLI11::CLI11)
+target_sources(irfarm PRIVATE acknowledge.cpp candidates.cpp history.cpp)
 target_compile_definitions(irfarm PRIVATE IRFARM_VERSION="${PROJECT_VERSION}")
 add_dependencies(irfarm irfarm-launcher)
 

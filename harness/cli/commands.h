@@ -48,6 +48,27 @@ struct CompareOptions {
 };
 int compare(const CompareOptions& options);
 
+struct HistoryOptions {
+  std::string store = defaultStore;
+  std::string suite;
+  std::string branch;
+  std::string only;
+  bool all = false;
+  bool check = false;
+  std::string format = "text";
+  std::string output;
+};
+int showHistory(const HistoryOptions& options);
+
+struct AcknowledgeOptions {
+  std::string commit;
+  std::string store = defaultStore;
+  std::string only;
+  std::string reason;
+  bool undo = false;
+};
+int acknowledge(const AcknowledgeOptions& options);
+
 struct GenerateOptions {
   std::string family;
   std::optional<std::uint64_t> size;

@@ -1,117 +1,60 @@
+#include "harness/cli/candidates.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
+#include "harness/history/ancestry.h"
 #include "harness/report/report.h"
-#include "harness/store/store.h"
 #include "harness/support/error.h"
-#include "harness/support/text.h"
 
-#include <algorithm>
 #include <fmt/format.h>
-#include <set>
 
 namespace irfarm::cli {
 namespace {
 
 using record::Run;
-using store::Entry;
 
-std::optional<std::uint32_t> subjectIn(const Run& run, const std::string& name) {
-  const auto found = std::ranges::find(run.subjects, name, &record::Subject::name);
-  if (found == run.subjects.end())
-    return std::nullopt;
-  return found - run.subjects.begin();
+/// A control holds one commit twice, and then BASE is the first and HEAD the second.
+judge::Party partyOf(const judge::Evidence& evidence, const Wanted& wanted, judge::Side side) {
+  const std::vector<std::uint32_t> found = wanted.subjectsIn(evidence.run());
+  std::set<std::string> choices;
+  for (const std::uint32_t index : found)
+    choices.insert(evidence.run().subjects[index].variant + "@" + wanted.text);
+  if (choices.size() > 1)
+    throw InputError(fmt::format("run {} crossed '{}' with several subjects; name one of {}",
+                                 evidence.run().header.id, wanted.text, fmt::join(choices, ", ")));
+  return {&evidence, side == judge::Base ? found.front() : found.back()};
 }
 
-/// The runs of a store that the options allow.
-class Candidates {
-public:
-  explicit Candidates(const CompareOptions& options)
-      : options(options), store(options.store, warn), entries(store.list()) {
-    if (entries.empty())
-      throw InputError(fmt::format("{} holds no readable run", options.store));
-    keep("suite", options.suite, &record::Header::suite, std::equal_to());
-    keep("run", options.run, &record::Header::id,
-         [](const std::string& id, const std::string& start) { return id.starts_with(start); });
-  }
-
-  /// The newest that holds all of `names`. One that was never published serves only if no other
-  /// does.
-  std::optional<Run> newestWith(const std::vector<std::string>& names,
-                                const std::string& suite = "") {
-    const Entry* unpublished = nullptr;
-    bool isKilled = false;
-    for (Entry& entry : entries) {
-      const auto holds = [&](const std::string& name) {
-        return subjectIn(entry.run, name).has_value();
-      };
-      if (!std::ranges::all_of(names, holds) || !(suite.empty() || entry.run.header.suite == suite))
-        continue;
-      if (entry.isJournal()) {
-        unpublished = unpublished ? unpublished : &entry;
-        isKilled |= !store::isInUse(entry.path);
-      } else if (std::optional<Run> run = store.load(entry)) {
-        if (unpublished)
-          warn(fmt::format("the newer run {} is unfinished, and is passed over; --run reads it",
-                           unpublished->run.header.id));
-        passedKilledRun |= isKilled;
-        return run;
-      } else {
-        entry.run.subjects.clear();
-      }
-    }
-    return unpublished ? store.load(*unpublished) : std::nullopt;
-  }
-
-  Run require(const std::string& name, const std::string& suite = "") {
-    if (std::optional<Run> run = newestWith({name}, suite))
-      return std::move(*run);
-    std::set<std::string> known;
-    for (const Entry& entry : entries)
-      for (const record::Subject& subject : entry.run.subjects)
-        if (suite.empty() || entry.run.header.suite == suite)
-          known.insert(subject.name);
-    throw InputError(fmt::format("no readable run{} in {} has a subject '{}'{}",
-                                 suite.empty() ? "" : " of suite " + suite, options.store, name,
-                                 suggest(name, std::vector(known.begin(), known.end()))));
-  }
-
-  /// A run that was killed is newer than one returned, so a gate must not pass on the older.
-  bool passedKilledRun = false;
-
-private:
-  template <class Matches>
-  void keep(const char* what, const std::string& wanted, std::string record::Header::* member,
-            Matches matches) {
-    if (wanted.empty())
-      return;
-    std::set<std::string> others;
-    std::erase_if(entries, [&](const Entry& entry) {
-      others.insert(entry.run.header.*member);
-      return !matches(entry.run.header.*member, wanted);
-    });
-    if (entries.empty())
-      throw InputError(fmt::format("{} has no {} '{}'{}", options.store, what, wanted,
-                                   suggest(wanted, std::vector(others.begin(), others.end()))));
-  }
-
-  const CompareOptions& options;
-  store::Store store;
-  std::vector<Entry> entries;
-};
+/// A name such as HEAD stays with the commit that was measured under it.
+void noteIfMoved(judge::Comparison& comparison, const judge::Party& party, const Wanted& wanted) {
+  const record::Subject& subject = party.run().subjects[party.subject];
+  if (subject.depth == 0 || subject.name != wanted.text || subject.commit.starts_with(subject.name))
+    return;
+  const auto repository = history::repositoryAt(party.run().header.repository);
+  const auto now = repository ? repository->find(subject.name) : std::nullopt;
+  if (now && now->hash != subject.commit)
+    comparison.notes.push_back(fmt::format("{} was {} when it was measured, and is now {}.",
+                                           subject.name, git::shortHash(subject.commit),
+                                           git::shortHash(now->hash)));
+}
 
 judge::Comparison compareStored(Candidates& candidates, const CompareOptions& options) {
-  const auto party = [](const judge::Evidence& evidence, const std::string& name) {
-    return judge::Party{&evidence, *subjectIn(evidence.run(), name)};
+  const Wanted head = candidates.resolve(options.head);
+  const Wanted base = candidates.resolve(options.base);
+  const auto compareIn = [&](const judge::Evidence& older, const judge::Evidence& newer) {
+    const std::array parties{partyOf(older, base, judge::Base), partyOf(newer, head, judge::Head)};
+    judge::Comparison comparison = judge::compare(parties[judge::Base], parties[judge::Head]);
+    noteIfMoved(comparison, parties[judge::Base], base);
+    if (head.text != base.text)
+      noteIfMoved(comparison, parties[judge::Head], head);
+    return comparison;
   };
-  if (const std::optional<Run> run = candidates.newestWith({options.base, options.head})) {
+  if (const std::optional<Run> run = candidates.newestWith({base, head})) {
     const judge::Evidence evidence(*run);
-    return judge::compare(party(evidence, options.base), party(evidence, options.head));
+    return compareIn(evidence, evidence);
   }
-  const Run head = candidates.require(options.head);
-  const Run base = candidates.require(options.base, head.header.suite);
-  const judge::Evidence baseEvidence(base);
-  const judge::Evidence headEvidence(head);
-  return judge::compare(party(baseEvidence, options.base), party(headEvidence, options.head));
+  const Run headRun = candidates.require(head);
+  const Run baseRun = candidates.require(base, headRun.header.suite);
+  return compareIn(judge::Evidence(baseRun), judge::Evidence(headRun));
 }
 
 } // namespace

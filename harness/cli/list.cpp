@@ -1,5 +1,6 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
+#include "harness/record/fields.h"
 #include "harness/report/table.h"
 #include "harness/store/store.h"
 
@@ -10,7 +11,7 @@ namespace irfarm::cli {
 
 int list(const std::string& folder) {
   const store::Store store(folder, warn);
-  report::Table table({"run", "state", "suite", ">cases", "subjects"});
+  report::Table table({"run", "state", "purpose", "suite", ">cases", "subjects"});
   for (const store::Entry& entry :
        fs::exists(folder) ? store.list() : std::vector<store::Entry>()) {
     const record::Run& run = entry.run;
@@ -20,7 +21,7 @@ int list(const std::string& folder) {
                entry.isJournal()     ? "unfinished"
                : run.header.complete ? "finished"
                                      : "stopped early",
-               run.header.suite,
+               record::nameOf(run.header.purpose), run.header.suite,
                std::to_string(std::ranges::count(run.cases, false, &record::Case::startup)),
                fmt::format("{}", fmt::join(subjects, ", "))});
   }

@@ -32,6 +32,8 @@ public:
     addRun();
     addSubmit();
     addCompare();
+    addHistory();
+    addAcknowledge();
     addGenerate();
     addStore(add("list", "List the runs in a store", "irfarm list --store results",
                  [this] { return list(listedStore); }),
@@ -138,7 +140,8 @@ private:
     CLI::App* command = add("compare", "Judge HEAD against BASE; exit with 1 on a regression",
                             "irfarm compare v16 v22 --format json -o verdict.json",
                             [this] { return compare(compareOptions); });
-    command->add_option("BASE", options.base, "A subject's name")->required();
+    command->add_option("BASE", options.base, "A subject's name, a revision, or NAME@REV")
+        ->required();
     command->add_option("HEAD", options.head, "Another, or the same to see one alone")->required();
     addStore(command, options.store);
     command->add_option("--run", options.run, "Use this run, not the newest that holds both")
@@ -150,6 +153,44 @@ private:
         ->check(CLI::IsMember({"text", "json"}))
         ->capture_default_str();
     command->add_option("-o,--output", options.output, "Write the report here")->type_name("FILE");
+  }
+
+  void addHistory() {
+    HistoryOptions& options = historyOptions;
+    CLI::App* command = add("history", "Show which commits changed which series",
+                            "irfarm history --only 'reduce*' --check",
+                            [this] { return showHistory(historyOptions); });
+    addStore(command, options.store);
+    command->add_option("--suite", options.suite, "Use only runs of this suite")->type_name("NAME");
+    command->add_option("--branch", options.branch, "Follow this first-parent line")
+        ->type_name("REF");
+    command
+        ->add_option("--only", options.only,
+                     "Show only matches of WORKLOAD, WORKLOAD/SIZE or WORKLOAD/FILE")
+        ->type_name("GLOB");
+    command->add_flag("--all", options.all, "List every change, gap and series");
+    command->add_flag("--check", options.check,
+                      "Exit with 1 while a confirmed regression is not acknowledged");
+    command->add_option("--format", options.format, "The report's format")
+        ->check(CLI::IsMember({"text", "json"}))
+        ->capture_default_str();
+    command->add_option("-o,--output", options.output, "Write the report here")->type_name("FILE");
+  }
+
+  void addAcknowledge() {
+    AcknowledgeOptions& options = acknowledgeOptions;
+    CLI::App* command =
+        add("acknowledge", "Accept a commit's regressions, so that they stop alarming",
+            "irfarm acknowledge 3f2a9c1 --only 'verify*' --reason 'a new check'",
+            [this] { return acknowledge(acknowledgeOptions); });
+    command->add_option("COMMIT", options.commit, "A revision, measured or not")->required();
+    addStore(command, options.store);
+    command
+        ->add_option("--only", options.only,
+                     "Accept only matches of WORKLOAD, WORKLOAD/SIZE or WORKLOAD/FILE")
+        ->type_name("GLOB");
+    CLI::Option* reason = command->add_option("--reason", options.reason, "Why; history shows it");
+    command->add_flag("--undo", options.undo, "Let them alarm again")->excludes(reason);
   }
 
   void addGenerate() {
@@ -183,6 +224,8 @@ private:
   RunOptions runOptions;
   std::string profile;
   CompareOptions compareOptions;
+  HistoryOptions historyOptions;
+  AcknowledgeOptions acknowledgeOptions;
   GenerateOptions generateOptions;
   std::string listedStore = defaultStore;
   std::string starterFile = "irfarm.toml";

@@ -58,4 +58,17 @@ inline constexpr double startupsNeeded = 3;
 /// Relative error of a start-up, which is measured at another moment than the sizes.
 inline constexpr double startupError = 0.1;
 
+/// Standard deviation of the bias between two builds, which every link of a history carries.
+inline constexpr double linkBias = 0.005;
+
+/// Two runs agree on a large log ratio only to about this share of it, so that link takes up their
+/// disagreement, and its quiet neighbours do not.
+inline constexpr double linkDisagreement = 0.05;
+
+/// The level of a change point that no direct pair shows. A history holds very many steps.
+inline constexpr double changePointLevel = 1e-4;
+
+/// A segment of unpaired levels must explain this many times log(n) of squared standard errors.
+inline constexpr double segmentPenalty = 3;
+
 } // namespace irfarm::stats::tuning

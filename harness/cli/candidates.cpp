@@ -1,0 +1,206 @@
+#include "harness/cli/candidates.h"
+
+#include "harness/cli/output.h"
+#include "harness/history/ancestry.h"
+#include "harness/record/fields.h"
+#include "harness/support/error.h"
+#include "harness/support/text.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace irfarm::cli {
+
+using record::Purpose;
+using record::Run;
+using record::Subject;
+using store::Entry;
+
+namespace {
+
+constexpr std::size_t shortestHash = 4;
+constexpr std::size_t longestSuggestion = 400;
+
+bool isWhole(const Entry& entry) { return entry.run.header.purpose <= Purpose::Night; }
+
+std::string suggestFrom(const std::string& name, const std::set<std::string>& known) {
+  const std::string text = suggest(name, std::vector(known.begin(), known.end()));
+  return text.size() > longestSuggestion ? "; `irfarm list` shows what there is" : text;
+}
+
+} // namespace
+
+std::optional<std::string> completeHash(const std::string& start,
+                                        const std::set<std::string>& hashes) {
+  if (!start.empty() && hashes.contains(start))
+    return start;
+  if (start.size() < shortestHash ||
+      start.find_first_not_of("0123456789abcdef") != std::string::npos)
+    return std::nullopt;
+  std::vector<std::string> matches;
+  for (auto hash = hashes.lower_bound(start); hash != hashes.end() && hash->starts_with(start);
+       ++hash)
+    matches.push_back(*hash);
+  if (matches.size() > 1)
+    throw InputError(
+        fmt::format("'{}' starts several stored commits: {}", start, fmt::join(matches, ", ")));
+  return matches.empty() ? std::nullopt : std::optional(matches.front());
+}
+
+std::vector<std::uint32_t> Wanted::subjectsIn(const Run& run) const {
+  std::vector<std::uint32_t> found;
+  for (std::uint32_t index = 0; index < run.subjects.size(); ++index) {
+    const Subject& subject = run.subjects[index];
+    if (subject.name == text)
+      return {index};
+    if (!commit.empty() && subject.commit == commit && (!variant || subject.variant == *variant))
+      found.push_back(index);
+  }
+  return found;
+}
+
+Candidates::Candidates(const CompareOptions& options)
+    : options(options), store(options.store, warn), entries(store.list(store::Extent::Names)) {
+  if (entries.empty())
+    throw InputError(fmt::format("{} holds no readable run", options.store));
+  // A file is named after its run, unless it was renamed.
+  const auto isNamed = [&](const Entry& entry) {
+    return entry.path.filename().native().starts_with(options.run);
+  };
+  if (!options.run.empty() &&
+      std::ranges::any_of(entries, [&](Entry& entry) { return isNamed(entry) && allows(entry); }))
+    std::erase_if(entries, std::not_fn(isNamed));
+}
+
+bool Candidates::allows(Entry& entry) {
+  if (entry.run.header.id.empty() && !entry.run.subjects.empty())
+    entry.run = store.load(entry, store::Extent::Outline).value_or(Run());
+  const record::Header& header = entry.run.header;
+  if (entry.run.subjects.empty() || !(options.suite.empty() || header.suite == options.suite))
+    return false;
+  return options.run.empty() ? header.purpose <= Purpose::Confirm
+                             : header.id.starts_with(options.run);
+}
+
+const Subject* Candidates::newestSubject(const std::function<bool(const Subject&)>& matches) {
+  for (Entry& entry : entries)
+    if (std::ranges::any_of(entry.run.subjects, matches) && allows(entry))
+      return &*std::ranges::find_if(entry.run.subjects, matches);
+  return nullptr;
+}
+
+std::optional<std::string> Candidates::commitOf(const std::string& revision) {
+  std::set<std::string> hashes;
+  for (const Entry& entry : entries)
+    for (const Subject& subject : entry.run.subjects)
+      hashes.insert(subject.commit);
+  if (std::optional<std::string> hash = completeHash(revision, hashes))
+    return hash;
+  std::optional<std::string> resolved;
+  std::set<std::string> tried{""};
+  for (Entry& entry : entries) {
+    if (std::ranges::all_of(entry.run.subjects, &std::string::empty, &Subject::commit) ||
+        !allows(entry) || !tried.insert(entry.run.header.repository).second)
+      continue;
+    const auto repository = history::repositoryAt(entry.run.header.repository);
+    if (const auto commit = repository ? repository->find(revision) : std::nullopt) {
+      resolved = commit->hash;
+      if (hashes.contains(commit->hash))
+        break;
+    }
+  }
+  return resolved;
+}
+
+Wanted Candidates::resolve(const std::string& text) {
+  if (const Subject* named = newestSubject([&](const Subject& each) { return each.name == text; }))
+    return {text, named->commit,
+            named->variant.empty() ? std::nullopt : std::optional(named->variant)};
+  // A revision may hold an @ itself, so the whole text is tried last.
+  std::optional<std::string> commit;
+  for (auto at = text.find('@', 1); at != std::string::npos; at = text.find('@', at + 1))
+    if (at + 1 < text.size() && text[at + 1] != '{' && (commit = commitOf(text.substr(at + 1))))
+      return {text, *commit, text.substr(0, at)};
+  if ((commit = commitOf(text)))
+    return {text, *commit};
+  failToFind(text, "");
+}
+
+std::optional<Run> Candidates::newestWith(const std::vector<Wanted>& wanted,
+                                          const std::string& suite) {
+  const auto holdsAll = [&](Entry& entry) {
+    // Variants are in the outline, so commits alone decide whether to read that.
+    return std::ranges::none_of(
+               wanted,
+               [&](const Wanted& each) {
+                 return Wanted{each.text, each.commit}.subjectsIn(entry.run).empty();
+               }) &&
+           allows(entry) && (suite.empty() || entry.run.header.suite == suite) &&
+           std::ranges::none_of(
+               wanted, [&](const Wanted& each) { return each.subjectsIn(entry.run).empty(); });
+  };
+  const Entry* unpublished = nullptr;
+  for (const bool wantsWhole : {true, false}) {
+    bool isKilled = false;
+    for (Entry& entry : entries) {
+      if (!holdsAll(entry) || (wantsWhole && !isWhole(entry)))
+        continue;
+      if (entry.isJournal()) {
+        unpublished = unpublished ? unpublished : &entry;
+        isKilled |= !store::isInUse(entry.path);
+      } else if (std::optional<Run> run = store.load(entry)) {
+        if (unpublished && unpublished < &entry)
+          warn(fmt::format("the newer run {} is unfinished, and is passed over; --run reads it",
+                           unpublished->run.header.id));
+        passedKilledRun |= isKilled;
+        return run;
+      } else {
+        entry.run.subjects.clear();
+      }
+    }
+  }
+  return unpublished ? store.load(*unpublished) : std::nullopt;
+}
+
+Run Candidates::require(const Wanted& wanted, const std::string& suite) {
+  if (std::optional<Run> run = newestWith({wanted}, suite))
+    return std::move(*run);
+  if (wanted.commit.empty())
+    failToFind(wanted.text, suite);
+  for (const Entry& entry : entries)
+    if (const record::Header& header = entry.run.header;
+        header.purpose > Purpose::Confirm && !wanted.subjectsIn(entry.run).empty())
+      throw InputError(fmt::format("'{}' was measured only by a {}; --run {} reads it", wanted.text,
+                                   record::nameOf(header.purpose), header.id));
+  throw InputError(fmt::format("no readable run{} in {} has '{}' (commit {}); `irfarm run --rev` "
+                               "measures it",
+                               suite.empty() ? "" : " of suite " + suite, options.store,
+                               wanted.text, git::shortHash(wanted.commit)));
+}
+
+void Candidates::failToFind(const std::string& text, const std::string& suite) {
+  std::set<std::string> names;
+  std::set<std::string> suites;
+  std::set<std::string> ids;
+  for (Entry& entry : entries) {
+    const bool isAllowed = allows(entry);
+    const record::Header& header = entry.run.header;
+    suites.insert(header.suite);
+    if (options.suite.empty() || header.suite == options.suite)
+      ids.insert(header.id);
+    for (const Subject& subject : entry.run.subjects)
+      if (isAllowed && (suite.empty() || header.suite == suite))
+        names.insert(subject.name);
+  }
+  if (!options.suite.empty() && !suites.contains(options.suite))
+    throw InputError(fmt::format("{} has no suite '{}'{}", options.store, options.suite,
+                                 suggestFrom(options.suite, suites)));
+  if (std::ranges::none_of(ids, [&](const std::string& id) { return id.starts_with(options.run); }))
+    throw InputError(fmt::format("{} has no run '{}'{}", options.store, options.run,
+                                 suggestFrom(options.run, ids)));
+  throw InputError(fmt::format("no readable run{} in {} has a subject or revision '{}'{}",
+                               suite.empty() ? "" : " of suite " + suite, options.store, text,
+                               suggestFrom(text, names)));
+}
+
+} // namespace irfarm::cli

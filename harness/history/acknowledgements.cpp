@@ -1,0 +1,70 @@
+#include "harness/history/acknowledgements.h"
+
+#include "harness/record/json.h"
+#include "harness/support/hash.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+#include <set>
+
+namespace irfarm::history {
+
+constexpr auto fieldsOf(const Acknowledgement*) {
+  using record::field, record::laterField;
+  return std::tuple{
+      field("commit", &Acknowledgement::commit), laterField("only", &Acknowledgement::only),
+      laterField("reason", &Acknowledgement::reason), laterField("depth", &Acknowledgement::depth),
+      laterField("date", &Acknowledgement::date)};
+}
+
+bool selects(const std::string& glob, const std::string& workload, const std::string& caseLabel) {
+  const auto matches = [&](const std::string& name) {
+    return name == glob || ::fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+  };
+  return glob.empty() || matches(workload) || matches(workload + "/" + caseLabel);
+}
+
+Acknowledgements::Acknowledgements(const fs::path& store) : folder(store / "acknowledged") {
+  if (!fs::is_directory(folder))
+    return;
+  for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+    if (path.extension() != ".json")
+      continue;
+    try {
+      items.push_back(record::decode<Acknowledgement>(record::Json::parse(readFile(path))));
+      paths.push_back(path);
+    } catch (const std::exception& error) {
+      unreadable.push_back(
+          fmt::format("{} is damaged, and is passed over: {}", path.string(), error.what()));
+    }
+  }
+}
+
+bool Acknowledgements::covers(const std::string& commit, const std::string& workload,
+                              const std::string& caseLabel) const {
+  return std::ranges::any_of(items, [&](const Acknowledgement& item) {
+    return item.commit == commit && selects(item.only, workload, caseLabel);
+  });
+}
+
+fs::path Acknowledgements::pathOf(const Acknowledgement& item) const {
+  // Hashed, as an imported commit's label may hold any character.
+  return folder / fmt::format("{:016x}.json", hashBytes(item.commit + '\n' + item.only));
+}
+
+void Acknowledgements::add(const Acknowledgement& item) {
+  fs::create_directories(folder);
+  publishFile(pathOf(item), record::toText(record::encode(item)) + '\n');
+  *this = Acknowledgements(folder.parent_path());
+}
+
+std::size_t Acknowledgements::remove(const std::string& commit, const std::string& only) {
+  std::size_t count = 0;
+  for (std::size_t index = 0; index < items.size(); ++index)
+    if (items[index].commit == commit && (only.empty() || items[index].only == only))
+      count += fs::remove(paths[index]) ? 1 : 0;
+  *this = Acknowledgements(folder.parent_path());
+  return count;
+}
+
+} // namespace irfarm::history

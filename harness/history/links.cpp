@@ -1,0 +1,129 @@
+#include "harness/history/links.h"
+
+#include "harness/judge/case_findings.h"
+#include "harness/support/hash.h"
+#include "harness/support/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <fmt/format.h>
+#include <future>
+
+namespace irfarm::history {
+
+using namespace record;
+
+namespace {
+
+/// Each holds its samples in memory. More would only wait, as HDF5 reads on one thread.
+constexpr std::size_t runsAtOnce = 3;
+
+struct Found {
+  SeriesKey key;
+  double threshold;
+  Link link;
+};
+
+std::uint64_t workOf(const judge::Evidence& evidence, Track track) {
+  const Workload& workload = evidence.run().workloadOf(track);
+  return hashBytes(
+      fmt::format("{}\n{}\n{} {} {} {} {} {} {}", workload.input, workload.command, workload.cores,
+                  workload.cachegrind, workload.gpusOf(track.step), workload.compileTarget,
+                  track.step == Step::Run ? workload.runTarget : "",
+                  evidence.run().cases[track.caseIndex].shards, evidence.inputHash(track)));
+}
+
+std::optional<std::uint64_t> soleMachine(const Run& run) {
+  const auto differ =
+      std::ranges::adjacent_find(run.samples, std::not_equal_to(), &Sample::machineKey);
+  if (run.samples.empty() || differ != run.samples.end())
+    return std::nullopt;
+  return run.samples.front().machineKey;
+}
+
+/// Completes `link` from a row. False if the row says nothing that a history can use.
+bool take(Link& link, const judge::Row& row) {
+  if (!row.verdict || row.verdict == stats::Verdict::Missing)
+    return false;
+  link.verdict = *row.verdict;
+  link.fails = !row.failures.empty();
+  if (link.fails)
+    return link.verdict == stats::Verdict::Regressed;
+  link.level = {row.level[link.isPair() ? judge::Base : judge::Head], row.level[judge::Head]};
+  link.exact = row.exact;
+  if (const auto& estimate = row.logRatio ? row.logRatio : row.relativeChange)
+    link.error = estimate->error;
+  if (row.logRatio)
+    link.logRatio = row.logRatio->value;
+  return std::isfinite(link.level[0] + link.level[1]) &&
+         (!link.isPair() || link.exact || std::isfinite(link.error));
+}
+
+std::vector<Found> linksOf(const Run& run, const RunRequests& wanted, const std::string& only) {
+  const judge::Evidence evidence(run);
+  const std::optional<std::uint64_t> machine = soleMachine(run);
+  std::vector<Found> found;
+  for (const auto& [subjects, points, variant] : wanted.requests) {
+    const judge::Matchup matchup({&evidence, subjects[0]}, {&evidence, subjects[1]});
+    const std::uint32_t head = std::max(std::ranges::max(subjects), headsOf(run).front());
+    for (std::uint32_t index = 0; index < run.cases.size(); ++index) {
+      const Case& item = run.cases[index];
+      SeriesKey key{variant, run.workloadOf(item).name, item.size, item.file};
+      if (item.startup || !selects(only, key.workload, key.caseLabel()))
+        continue;
+      for (const Step step : stepsOf(run.workloadOf(item))) {
+        const Link blank{.run = &wanted.entry->run.header,
+                         .from = points[0],
+                         .to = points[1],
+                         .work = workOf(evidence, {index, step, head}),
+                         .machine = machine,
+                         .isDirect = matchup.basis == judge::Basis::Paired};
+        for (const judge::Row& row : matchup.rowsOf({index, index}, step))
+          if (Link link = blank; take(link, row)) {
+            key.measure = row.series;
+            found.push_back({key, row.threshold, link});
+          }
+      }
+    }
+  }
+  return found;
+}
+
+} // namespace
+
+Links readLinks(const store::Store& store, std::span<const RunRequests> runs,
+                const std::string& only) {
+  Links links;
+  std::map<SeriesKey, std::size_t> places;
+  std::deque<std::future<std::vector<Found>>> pending;
+  const auto collectOldest = [&] {
+    for (const auto& [key, threshold, link] : pending.front().get()) {
+      const auto [place, isNew] = places.try_emplace(key, links.series.size());
+      if (isNew)
+        links.series.push_back({key, threshold});
+      links.series[place->second].links.push_back(link);
+    }
+    pending.pop_front();
+  };
+  for (const RunRequests& wanted : runs) {
+    std::optional<Run> run = wanted.requests.empty() ? std::nullopt : store.load(*wanted.entry);
+    if (!run)
+      continue;
+    if (links.suitePath.empty())
+      links.suitePath = run->header.suitePath;
+    for (const Machine& machine : run->machines)
+      links.machines[machine.key] =
+          fmt::format("{} with {}", machine.cpu, countOf(machine.cores, "core"));
+    pending.push_back(std::async(std::launch::async, [&wanted, &only, run = std::move(*run)] {
+      return linksOf(run, wanted, only);
+    }));
+    if (pending.size() == runsAtOnce)
+      collectOldest();
+  }
+  while (!pending.empty())
+    collectOldest();
+  return links;
+}
+
+} // namespace irfarm::history

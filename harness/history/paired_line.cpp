@@ -1,0 +1,173 @@
+#include "harness/history/ancestry.h"
+#include "harness/history/changes.h"
+#include "harness/history/lines.h"
+#include "harness/support/text.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <set>
+
+namespace irfarm::history {
+
+using record::Subject;
+using store::Entry;
+
+namespace {
+
+/// Commits off the line are numbered after its points.
+using Numbers = std::map<std::string, std::uint32_t>;
+
+/// Fills in the line's points.
+Numbers placeCommits(Line& line, std::span<const Entry> runs, const Ancestry& ancestry) {
+  std::map<std::string, Point> commits;
+  for (const Entry& entry : runs)
+    for (const Subject& subject : entry.run.subjects) {
+      if (subject.depth == 0)
+        continue;
+      Point& point =
+          commits.try_emplace(subject.commit, Point{subject, ancestry.positionOf(subject.commit)})
+              .first->second;
+      if (subject.isBuilt())
+        point.buildError.clear();
+      if (point.position == 0 && entry.run.header.purpose == record::Purpose::Confirm) {
+        point.position = ancestry.arrivalOf(subject.commit, subject.depth);
+        point.isMerged = true;
+      }
+    }
+  for (auto& [commit, point] : commits) {
+    point.name = git::shortHash(commit);
+    if (point.position > 0)
+      line.points.push_back(point);
+  }
+  std::ranges::sort(line.points, {}, [](const Point& point) {
+    return std::make_tuple(point.position, !point.isMerged, point.depth, std::cref(point.commit));
+  });
+  Numbers numbers;
+  for (const Point& point : line.points)
+    numbers.emplace(point.commit, numbers.size());
+  for (const auto& [commit, point] : commits)
+    numbers.emplace(commit, numbers.size());
+  if (const std::size_t others = numbers.size() - line.points.size())
+    line.notes.push_back(fmt::format("Left out: {} off this line, from another branch or rebased "
+                                     "away. --branch follows another line.",
+                                     countOf(others, "measured commit")));
+  return numbers;
+}
+
+/// Each variant's commits against its first, older before newer.
+RunRequests requestsOf(const Entry& entry, const Numbers& numbers) {
+  const std::vector<Subject>& subjects = entry.run.subjects;
+  std::map<std::string, std::vector<std::uint32_t>> byVariant;
+  for (std::uint32_t index = 0; index < subjects.size(); ++index)
+    if (subjects[index].depth > 0 && subjects[index].isBuilt())
+      byVariant[subjects[index].variant].push_back(index);
+  const auto pointOf = [&](std::uint32_t index) { return numbers.at(subjects[index].commit); };
+  RunRequests wanted{&entry};
+  for (const auto& [variant, members] : byVariant)
+    for (const std::uint32_t member : members) {
+      std::array pair{members.front(), member};
+      std::ranges::sort(pair, {}, pointOf);
+      if (members.size() == 1 || pointOf(pair[0]) != pointOf(pair[1]))
+        wanted.requests.push_back({pair, {pointOf(pair[0]), pointOf(pair[1])}, variant});
+    }
+  return wanted;
+}
+
+/// Gathers, over all series, where levels cannot be compared.
+class GapFinder {
+public:
+  explicit GapFinder(std::size_t points) : isMeasured(points), isReached(points) {}
+
+  void add(const std::string& workload, std::span<const Stretch> stretches) {
+    for (std::size_t index = 0; index < stretches.size(); ++index) {
+      const auto& stops = stretches[index].stops;
+      for (const Level& stop : stops)
+        isMeasured[stop.point] = true;
+      std::fill(isReached.begin() + stops.front().point + 1,
+                isReached.begin() + stops.back().point + 1, true);
+      if (index == 0 || stretches[index - 1].work == stretches[index].work)
+        continue;
+      const std::uint32_t last = stretches[index - 1].stops.back().point;
+      const auto next = std::ranges::upper_bound(stops, last, {}, &Level::point);
+      reworked[{last, next == stops.end() ? last : next->point}].insert(workload);
+    }
+  }
+
+  std::vector<Gap> gaps() const {
+    std::vector<Gap> all;
+    std::optional<std::uint32_t> previous;
+    for (std::uint32_t point = 0; point < isMeasured.size(); ++point) {
+      if (!isMeasured[point])
+        continue;
+      if (previous && !isReached[point])
+        all.push_back({*previous, point});
+      previous = point;
+    }
+    for (const auto& [span, workloads] : reworked)
+      all.push_back({span.first, span.second, {workloads.begin(), workloads.end()}});
+    return all;
+  }
+
+private:
+  std::vector<bool> isMeasured;
+  std::vector<bool> isReached; ///< Some stretch leads to it, or past it.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::set<std::string>> reworked;
+};
+
+/// An acknowledged commit accepts each regression that it may have caused.
+void accept(Line& line, const Acknowledgement& item, const Ancestry& ancestry) {
+  const std::uint64_t arrival = ancestry.arrivalOf(item.commit, item.depth);
+  // Where the commit's own share is known, the rest of its range is not its doing.
+  std::set<std::uint32_t> narrowed;
+  for (const Change& change : line.changes)
+    if (change.isRegression && change.status == Status::Confirmed &&
+        line.isOneCommit(change.from, change.to) && line.points[change.to].commit == item.commit)
+      narrowed.insert(change.series);
+  for (Change& change : line.changes) {
+    const Point& to = line.points[change.to];
+    const bool isInRange =
+        to.isMerged ? ancestry.positionOf(item.commit) == to.position
+                    : line.points[change.from].position < arrival && arrival <= to.position;
+    const Series& series = line.series[change.series];
+    const bool isItsOwn = item.commit == to.commit && line.isOneCommit(change.from, change.to);
+    if (change.isRegression && (isItsOwn || (isInRange && !narrowed.contains(change.series))) &&
+        selects(item.only, series.workload, series.caseLabel()))
+      change.accepted = item;
+  }
+}
+
+} // namespace
+
+Line pairedLine(const store::Store& store, std::span<const Entry> runs, const Query& query,
+                std::span<const Acknowledgement> acknowledgements) {
+  const Ancestry ancestry(runs, query.branch);
+  Line line{.suite = runs.front().run.header.suite, .order = ancestry.order()};
+  const Numbers numbers = placeCommits(line, runs, ancestry);
+  std::vector<RunRequests> wanted;
+  for (const Entry& entry : runs)
+    wanted.push_back(requestsOf(entry, numbers));
+  Links links = readLinks(store, wanted, query.only);
+  line.suitePath = links.suitePath;
+
+  GapFinder finder(line.points.size());
+  for (LinkedSeries& linked : links.series) {
+    Analysis analysis = analyse(linked, line.points);
+    linked.links = std::vector<Link>();
+    if (analysis.stretches.empty() && analysis.changes.empty())
+      continue;
+    for (Change& change : analysis.changes) {
+      change.series = static_cast<std::uint32_t>(line.series.size());
+      line.changes.push_back(std::move(change));
+    }
+    line.series.push_back({linked, linked.threshold});
+    for (const Stretch& stretch : analysis.stretches)
+      line.series.back().stretches.emplace_back(stretch.stops.begin(), stretch.stops.end());
+    finder.add(linked.workload, analysis.stretches);
+  }
+  line.gaps = finder.gaps();
+  for (const Acknowledgement& item : acknowledgements)
+    accept(line, item, ancestry);
+  return line;
+}
+
+} // namespace irfarm::history

@@ -1,0 +1,161 @@
+#include "harness/stats/change_points.h"
+
+#include "harness/stats/tuning.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace irfarm::stats {
+namespace {
+
+using Values = std::span<const double>;
+
+/// Fewer values than this say too little about their own noise.
+constexpr std::size_t fewestForNoise = 6;
+
+double median(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+/// From successive differences, so that a step of any size counts as one outlier.
+double noiseOf(Values values) {
+  std::vector<double> differences;
+  for (std::size_t index = 1; index < values.size(); ++index)
+    differences.push_back(values[index] - values[index - 1]);
+  return robustSpread(std::move(differences)) / std::numbers::sqrt2;
+}
+
+/// Pulls spikes of one or two values in towards their neighbours. The last value stays, as it may
+/// be the start of a change.
+std::vector<double> withoutSpikes(Values values, double noise) {
+  std::vector<double> calm(values.begin(), values.end());
+  for (std::size_t index = 0; index + 1 < values.size(); ++index) {
+    const auto reach = std::min<std::size_t>({2, index, values.size() - 1 - index});
+    const Values window = values.subspan(index - reach, 2 * reach + 1);
+    const double usual = median({window.begin(), window.end()});
+    calm[index] = std::clamp(values[index], usual - 2 * noise, usual + 2 * noise);
+  }
+  return calm;
+}
+
+/// The bounds of the segments with the least squared error plus `penalty` for each, both ends
+/// included. This is PELT (Killick, Fearnhead and Eckley, 2012).
+std::vector<std::size_t> partition(Values values, double penalty) {
+  std::vector<double> sums{0};
+  for (const double value : values)
+    sums.push_back(sums.back() + value - values.front());
+  std::vector<double> best(sums.size());
+  std::vector<std::size_t> lastStart(sums.size());
+  std::vector<std::size_t> starts{0};
+  for (std::size_t end = 1; end < sums.size(); ++end) {
+    // The sum of squares is the same for every partition, and is left out.
+    const auto cost = [&](std::size_t start) {
+      const double sum = sums[end] - sums[start];
+      return best[start] - sum * sum / static_cast<double>(end - start);
+    };
+    lastStart[end] = std::ranges::min(starts, {}, cost);
+    best[end] = cost(lastStart[end]) + penalty;
+    std::erase_if(starts, [&](std::size_t start) { return cost(start) > best[end]; });
+    starts.push_back(end);
+  }
+  std::vector<std::size_t> bounds{values.size()};
+  while (bounds.back() > 0)
+    bounds.push_back(lastStart[bounds.back()]);
+  std::ranges::reverse(bounds);
+  return bounds;
+}
+
+/// With the segment's own noise, where that is more than the series'.
+Estimate levelOf(Values segment, double noise) {
+  const Estimate own = trimmedMean({segment.begin(), segment.end()});
+  // A single value may be a spike, which a normal error does not allow for.
+  if (segment.size() == 1)
+    return known(own.value, 1.5 * noise);
+  return known(own.value, std::max(own.error, noise / std::sqrt(std::ssize(segment))));
+}
+
+/// Whether a straight line fits `values` clearly better than a step at `split`.
+bool isRamp(Values values, std::size_t split, double noise) {
+  const auto count = static_cast<double>(values.size());
+  const auto left = static_cast<double>(split);
+  double moment = 0;
+  double step = 0;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    moment += (static_cast<double>(index) - (count - 1) / 2) * values[index];
+    step += values[index] / (index < split ? -left : count - left);
+  }
+  const double slope = moment / (count * (count * count - 1) / 12);
+  const double gain = slope * moment - step * step * left * (count - left) / count;
+  return gain > 4 * noise * noise;
+}
+
+} // namespace
+
+double robustSpread(std::vector<double> deviations) {
+  if (deviations.empty())
+    return 0;
+  for (double& each : deviations)
+    each = std::abs(each);
+  // The upper quartile: with a coarse timer, the median is often zero.
+  const auto quartile = deviations.begin() + 3 * (std::ssize(deviations) - 1) / 4;
+  std::ranges::nth_element(deviations, quartile);
+  constexpr double normalQuartile = 1.1503;
+  return *quartile / normalQuartile;
+}
+
+std::vector<ChangePoint> findChangePoints(Values values, double smallest, double usualNoise) {
+  if (values.size() < 2)
+    return {};
+  const double noise =
+      std::max(values.size() < fewestForNoise ? usualNoise : noiseOf(values), smallest / 10);
+  const std::vector<double> calm = withoutSpikes(values, noise);
+  std::vector<std::size_t> bounds =
+      partition(calm, tuning::segmentPenalty * std::log(std::ssize(values)) * noise * noise);
+  const auto slice = [&](std::size_t first, std::size_t last) {
+    return Values(calm).subspan(bounds[first], bounds[last] - bounds[first]);
+  };
+  std::vector<Estimate> levels;
+  for (std::size_t index = 0; index + 1 < bounds.size(); ++index)
+    levels.push_back(levelOf(slice(index, index + 1), noise));
+
+  // Join the two segments that differ least, until all neighbours differ surely and by enough.
+  const double sure = known(0, 1).interval(tuning::changePointLevel).high;
+  while (levels.size() > 1) {
+    std::vector<double> strengths;
+    for (std::size_t index = 1; index < levels.size(); ++index) {
+      const Estimate change = difference(levels[index], levels[index - 1]);
+      strengths.push_back(std::abs(change.value) / std::max(smallest, sure * change.error));
+    }
+    const auto weakest = std::ranges::min_element(strengths) - strengths.begin();
+    if (strengths[weakest] > 1)
+      break;
+    bounds.erase(bounds.begin() + weakest + 1);
+    levels.erase(levels.begin() + weakest + 1);
+    levels[weakest] = levelOf(slice(weakest, weakest + 1), noise);
+  }
+
+  std::vector<ChangePoint> points;
+  for (std::size_t index = 1; index < levels.size(); ++index) {
+    ChangePoint point{bounds[index] - 1, bounds[index], levels[index - 1].value,
+                      difference(levels[index], levels[index - 1])};
+    if (isRamp(slice(index - 1, index + 1), bounds[index] - bounds[index - 1], noise)) {
+      // A segment's level is that of its middle.
+      point.from = (bounds[index - 1] + bounds[index] - 1) / 2;
+      point.to = (bounds[index] + bounds[index + 1] - 1) / 2;
+    }
+    if (!points.empty() && points.back().to == point.from && point.to > point.from + 1 &&
+        points.back().to > points.back().from + 1 &&
+        points.back().change.value * point.change.value > 0) {
+      points.back().to = point.to;
+      points.back().change.value += point.change.value;
+    } else {
+      points.push_back(point);
+    }
+  }
+  return points;
+}
+
+} // namespace irfarm::stats
