@@ -1,4 +1,5 @@
 #include "harness/build/build_fixture.h"
+#include "harness/generate/generate.h"
 #include "harness/support/error.h"
 
 #include <csignal>
@@ -185,6 +186,13 @@ TEST_F(Building, AFailedIncrementalBuildIsTriedFromClean) {
   EXPECT_EQ(installed("HEAD", "file"), "one");
   EXPECT_EQ(installed(made.commitFile("file", "two"), "file"), "two");
   EXPECT_EQ(readFile(suite.folder / "count"), "ran\nran\nran\n");
+}
+
+TEST(NightlySuite, HasEveryFamily) {
+  const suite::Suite nightly = suite::loadSuite(IRFARM_SOURCE_DIR "/configs/nightly.toml", "");
+  for (const generate::FamilyInfo& family : generate::families())
+    EXPECT_THAT(nightly.workloads,
+                testing::Contains(testing::Field(&suite::Workload::generator, family.name)));
 }
 
 } // namespace

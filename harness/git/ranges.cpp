@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <ranges>
 
 namespace irfarm::git {
 namespace {
@@ -16,8 +17,9 @@ std::string withDots(const std::string& spec) {
   if (caret == std::string::npos || caret == 0)
     return spec;
   const std::string_view suffix = std::string_view(spec).substr(caret + 1);
-  if (suffix != "!" &&
-      !(suffix.starts_with('-') && suffix.find_first_not_of("0123456789", 1) == std::string::npos))
+  const bool namesParent =
+      suffix.starts_with('-') && suffix.find_first_not_of("0123456789", 1) == std::string::npos;
+  if (suffix != "!" && !namesParent)
     return spec;
   return fmt::format("{0}^{1}..{0}", spec.substr(0, caret), suffix.substr(1));
 }
@@ -29,10 +31,10 @@ std::vector<Commit> Repository::successors(const Commit& first, const Commit& la
       list({"--topo-order", "--ancestry-path", last.hash, "^" + first.hash});
   std::vector<Commit> line;
   std::string wanted = last.hash;
-  for (auto commit = descendants.rbegin(); commit != descendants.rend(); ++commit)
-    if (commit->hash == wanted) {
-      wanted = commit->parents.at(0);
-      line.push_back(std::move(*commit));
+  for (Commit& commit : std::views::reverse(descendants))
+    if (commit.hash == wanted) {
+      wanted = commit.parents.at(0);
+      line.push_back(std::move(commit));
     }
   std::ranges::reverse(line);
   if (!line.empty())
