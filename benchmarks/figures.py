@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import bisection
 import capacity
 import gpu_codegen
 import phases
@@ -22,6 +23,7 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "slowdown": (verdicts.slowdown, 20),
     "copies": (verdicts.copies, 20),
     "scaling": (verdicts.scaling, 5),
+    "bisect": (bisection.planted_commit, 20),
     "overhead": (capacity.overhead, 5),
     "speedup": (capacity.speedup, 3),
     "ranks": (capacity.ranks, 1),

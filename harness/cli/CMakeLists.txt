@@ -1,10 +1,10 @@
 find_package(CLI11 REQUIRED)
 
 irfarm_tool(irfarm
-  SOURCES compare.cpp doctor.cpp generate.cpp init.cpp job.cpp list.cpp main.cpp mpirun.cpp output.cpp run.cpp
-          rank_reports.cpp submit.cpp
-  LINK irfarm_cluster irfarm_farm irfarm_report CLI11::CLI11)
-target_sources(irfarm PRIVATE acknowledge.cpp candidates.cpp history.cpp)
+  SOURCES acknowledge.cpp bisect.cpp candidates.cpp compare.cpp doctor.cpp generate.cpp history.cpp
+          init.cpp job.cpp list.cpp main.cpp mpirun.cpp nightly.cpp output.cpp rank_reports.cpp
+          run.cpp submit.cpp
+  LINK irfarm_cluster irfarm_nightly irfarm_report CLI11::CLI11)
 target_compile_definitions(irfarm PRIVATE IRFARM_VERSION="${PROJECT_VERSION}")
 add_dependencies(irfarm irfarm-launcher)
 

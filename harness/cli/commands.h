@@ -35,6 +35,25 @@ struct GivenOption {
 int submit(const RunOptions& options, const std::string& profile,
            const std::vector<GivenOption>& given);
 
+struct BisectOptions : JobOptions {
+  std::string good;
+  std::string bad;
+  bool firstParent = false;
+  bool fresh = false;
+  std::string format = "text";
+  std::string output;
+};
+int bisect(const BisectOptions& options);
+
+struct NightlyOptions : JobOptions {
+  std::string branch;
+  std::string cluster;
+  bool noFetch = false;
+  bool noWait = false;
+  bool strict = false;
+};
+int nightly(const NightlyOptions& options, const std::vector<GivenOption>& given);
+
 struct CompareOptions {
   std::string base;
   std::string head;

@@ -5,6 +5,9 @@
 #include "harness/suite/quantities.h"
 #include "harness/support/error.h"
 
+#include <algorithm>
+#include <set>
+
 namespace irfarm::cli {
 namespace {
 
@@ -22,6 +25,27 @@ suite::Suite loadSuite(const JobOptions& options) {
   return suite::loadSuite(options.suite, ownExecutable().parent_path().parent_path());
 }
 
+suite::Suite checkSuite(const JobOptions& options) {
+  suite::Suite suite = loadSuite(options);
+  plan::makePlan(suite, options.selection);
+  deadlineOf(options.deadline);
+  return suite;
+}
+
+std::vector<git::Revision> resolveAll(const git::Repository& repository,
+                                      const std::vector<std::string>& specs) {
+  std::vector<git::Revision> revisions;
+  std::set<std::string> names;
+  for (const std::string& spec : specs) {
+    if (std::ranges::count(specs, spec) > 1)
+      throw InputError("--rev: '" + spec + "' is given twice");
+    for (git::Revision& revision : repository.resolve(spec))
+      if (names.insert(revision.name).second)
+        revisions.push_back(std::move(revision));
+  }
+  return revisions;
+}
+
 int runJob(const JobOptions& options, const std::function<int(farm::Farm&)>& lead) {
   const farm::JobOptions job{.loadSuite = [&] { return loadSuite(options); },
                              .selection = options.selection,
@@ -30,7 +54,7 @@ int runJob(const JobOptions& options, const std::function<int(farm::Farm&)>& lea
                              .isTerminal = joinJob()};
   if (options.ranks > 1 && !farm::World::isLaunched()) {
     // A mistake in the suite should not wait for MPI to start.
-    plan::makePlan(job.loadSuite(), options.selection);
+    checkSuite(options);
     return runUnderMpirun(options.ranks, options.arguments);
   }
   return farm::runJob(job, [&](farm::Farm& farm) {

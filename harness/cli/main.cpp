@@ -30,6 +30,8 @@ public:
     app.footer("Example:\n  irfarm init && irfarm run irfarm.toml -n 2\n\n"
                "Exit status: 0 fine, 1 a regression, 2 bad usage or input, 3 incomplete.");
     addRun();
+    addBisect();
+    addNightly();
     addSubmit();
     addCompare();
     addHistory();
@@ -47,7 +49,8 @@ public:
   }
 
   int execute(int argc, char** argv) {
-    runOptions.arguments.assign(argv + 1, argv + argc);
+    for (JobOptions* options : std::initializer_list<JobOptions*>{&runOptions, &bisectOptions, &nightlyOptions})
+      options->arguments.assign(argv + 1, argv + argc);
     // Its arguments are another program's, which CLI11 would take apart.
     if (argc > 1 && argv[1] == std::string_view("supervise"))
       return supervise({argv + 2, argv + argc});
@@ -133,6 +136,35 @@ private:
         ->allow_extra_args(false);
     command->add_flag("--resume", options.resume, "Continue the newest unfinished run, if any");
     command->add_flag("--dry-run", options.dryRun, "Print the plan, and measure nothing");
+  }
+
+  void addBisect() {
+    BisectOptions& options = bisectOptions;
+    CLI::App* command = add("bisect", "Find the commit that regressed; exit with 1 if one did",
+                            "irfarm bisect suite.toml --good v1.2 --bad main -n 4",
+                            [this] { return bisect(bisectOptions); });
+    addJob(command, options);
+    command->add_option("--good", options.good, "A revision without the regression")->type_name("REV")->required();
+    command->add_option("--bad", options.bad, "A later one with it")->type_name("REV")->required();
+    command->add_flag("--first-parent", options.firstParent, "Name a merge, not a commit of its branch");
+    command->add_flag("--fresh", options.fresh, "Use no stored samples");
+    command->add_option("--format", options.format, "The report's format")
+        ->check(CLI::IsMember({"text", "json"}))
+        ->capture_default_str();
+    command->add_option("-o,--output", options.output, "Write the report here")->type_name("FILE");
+  }
+
+  void addNightly() {
+    NightlyOptions& options = nightlyOptions;
+    CLI::App* command = add("nightly", "Measure a branch's new head, and bisect what regressed",
+                            "irfarm nightly configs/nightly.toml --branch main -n 2",
+                            [this] { return nightly(nightlyOptions, givenOptions(*app.get_subcommand("nightly"))); });
+    addJob(command, options);
+    command->add_option("--branch", options.branch, "By default the suite's, or the one checked out")->type_name("REF");
+    CLI::Option* cluster = command->add_option("--cluster", options.cluster, "Fetch here, and do the rest as a Slurm job")->type_name("FILE");
+    command->add_flag("--no-wait", options.noWait, "Return once that job is queued")->needs(cluster);
+    command->add_flag("--no-fetch", options.noFetch, "Take the branch as it was last fetched");
+    command->add_flag("--strict", options.strict, "Exit with 3 when inconclusive");
   }
 
   void addCompare() {
@@ -222,6 +254,8 @@ private:
   std::vector<std::string> names;
   std::function<int()> chosen;
   RunOptions runOptions;
+  BisectOptions bisectOptions;
+  NightlyOptions nightlyOptions;
   std::string profile;
   CompareOptions compareOptions;
   HistoryOptions historyOptions;

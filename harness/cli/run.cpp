@@ -3,28 +3,12 @@
 #include "harness/plan/programs.h"
 #include "harness/report/listings.h"
 #include "harness/report/report.h"
-#include "harness/support/error.h"
 
 #include <algorithm>
 #include <set>
 
 namespace irfarm::cli {
 namespace {
-
-/// Ranges that meet share a commit, which is measured once.
-std::vector<git::Revision> resolveAll(const git::Repository& repository,
-                                      const std::vector<std::string>& specs) {
-  std::vector<git::Revision> revisions;
-  std::set<std::string> names;
-  for (const std::string& spec : specs) {
-    if (std::ranges::count(specs, spec) > 1)
-      throw InputError("--rev: '" + spec + "' is given twice");
-    for (git::Revision& revision : repository.resolve(spec))
-      if (names.insert(revision.name).second)
-        revisions.push_back(std::move(revision));
-  }
-  return revisions;
-}
 
 int printPlan(const RunOptions& options) {
   const suite::Suite suite = loadSuite(options);

@@ -1,8 +1,7 @@
-#include "harness/cli/commands.h"
+#include "harness/cli/submit.h"
+
+#include "harness/cli/job.h"
 #include "harness/cli/output.h"
-#include "harness/cluster/slurm.h"
-#include "harness/suite/quantities.h"
-#include "harness/support/error.h"
 
 #include <algorithm>
 #include <array>
@@ -11,21 +10,6 @@
 namespace irfarm::cli {
 namespace {
 
-/// So that a mistake does not wait in the queue. Subjects' programs are left unchecked, since the
-/// profile's modules may bring them. Returns the suite's name.
-std::string checkSuite(const RunOptions& options) {
-  const suite::Suite suite =
-      suite::loadSuite(options.suite, ownExecutable().parent_path().parent_path());
-  plan::makePlan(suite, options.selection);
-  try {
-    if (!options.deadline.empty())
-      suite::parseDuration(options.deadline);
-  } catch (const InputError& error) {
-    throw InputError(std::string("--deadline: ") + error.what());
-  }
-  return suite.name;
-}
-
 /// Asks for as few nodes as hold that many ranks.
 void setRanks(cluster::Profile& profile, std::uint32_t ranks) {
   profile.ranks = ranks;
@@ -33,30 +17,40 @@ void setRanks(cluster::Profile& profile, std::uint32_t ranks) {
     profile.nodes = (ranks + *profile.ranksPerNode - 1) / *profile.ranksPerNode;
 }
 
-std::vector<std::string> runArguments(const RunOptions& options,
-                                      const std::vector<GivenOption>& given) {
-  constexpr std::array<std::string_view, 4> own{"--cluster", "--dry-run", "--ranks", "--resume"};
-  std::vector<std::string> arguments{"run", fs::absolute(options.suite), "--resume"};
-  for (const GivenOption& option : given) {
-    if (std::ranges::count(own, option.name) > 0)
-      continue;
-    arguments.push_back(option.name);
-    if (option.value)
-      arguments.push_back(*option.value);
-  }
-  return arguments;
+} // namespace
+
+cluster::Profile profileOf(const JobOptions& options, const std::string& file) {
+  cluster::Profile profile = cluster::loadProfile(file);
+  if (options.ranks > 0)
+    setRanks(profile, options.ranks);
+  return profile;
 }
 
-} // namespace
+cluster::Job jobOf(const JobOptions& options, const std::string& command, const std::string& flag,
+                   const std::vector<GivenOption>& given) {
+  constexpr std::array<std::string_view, 4> own{"--cluster", "--dry-run", "--ranks", "--no-wait"};
+  cluster::Job job{.name = "irfarm-" + checkSuite(options).name,
+                   .arguments = {command, fs::absolute(options.suite), flag},
+                   .logFolder = fs::path(options.store) / "logs"};
+  for (const GivenOption& option : given) {
+    if (option.name == flag || std::ranges::count(own, option.name) > 0)
+      continue;
+    job.arguments.push_back(option.name);
+    if (option.value)
+      job.arguments.push_back(*option.value);
+  }
+  return job;
+}
 
 int submit(const RunOptions& options, const std::string& profileFile,
            const std::vector<GivenOption>& given) {
-  cluster::Profile profile = cluster::loadProfile(profileFile);
-  if (options.ranks > 0)
-    setRanks(profile, options.ranks);
-  const cluster::Job job{.name = "irfarm-" + checkSuite(options),
-                         .arguments = runArguments(options, given),
-                         .logFolder = fs::path(options.store) / "logs"};
+  const cluster::Profile profile = profileOf(options, profileFile);
+  const cluster::Job job = jobOf(options, "run", "--resume", given);
+  if (!options.revisions.empty()) {
+    git::Repository repository = build::openRepository(loadSuite(options));
+    repository.leaveOut(options.store);
+    resolveAll(repository, options.revisions);
+  }
   if (options.dryRun) {
     emit(cluster::batchScript(profile, job));
     return Fine;

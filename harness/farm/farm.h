@@ -38,6 +38,8 @@ public:
   std::string keyOf(const git::Commit& commit);
   /// Builds those that the cache lacks. They stay there at least until the next call.
   std::vector<plan::Install> build(const std::vector<git::Revision>& revisions);
+  /// Whether they share one incremental folder.
+  bool buildsInTurn() { return builder().isIncremental(); }
   /// The builds that this job has started.
   std::size_t buildCount() const { return buildsStarted; }
   /// Of one that the last call of `build` built.

@@ -33,12 +33,13 @@ struct Place {
 /// The baseline has samples on every track. It takes those shared with `other`, or else the most.
 Place placeOf(const Party& party, const Party& other, std::uint32_t caseIndex, Step step) {
   Track track{caseIndex, step, party.subject};
-  if (party.subject != 0 || headsOf(party.run()).back() == 0)
+  const std::vector<std::uint32_t> heads = headsOf(party.run());
+  if (party.subject != 0 || heads.empty() || heads.back() == 0)
     return {party.evidence, track, Head};
   if (other.evidence == party.evidence && other.subject != 0)
     return {party.evidence, {caseIndex, step, other.subject}, Base};
   track.head = 1;
-  for (Track each = track; each.head <= headsOf(party.run()).back(); ++each.head)
+  for (Track each = track; each.head <= heads.back(); ++each.head)
     if (party.evidence->rounds(each) > party.evidence->rounds(track))
       track = each;
   return {party.evidence, track, Base};

@@ -27,6 +27,9 @@ std::vector<std::uint32_t> headsOf(const Run& run) {
   const auto built =
       static_cast<std::uint32_t>(std::ranges::count_if(run.subjects, &Subject::isBuilt));
   std::vector<std::uint32_t> heads;
+  // A run that was made for one pair has no use for half of it.
+  if (built == 1 && run.subjects.size() > 1 && run.header.purpose != Purpose::Run)
+    return heads;
   for (std::uint32_t head = built > 1 ? 1 : 0; head < built; ++head)
     heads.push_back(head);
   return heads;

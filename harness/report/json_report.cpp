@@ -1,21 +1,15 @@
 #include "harness/record/fields.h"
+#include "harness/report/json_parts.h"
 #include "harness/report/report.h"
 #include "harness/stats/tuning.h"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 namespace irfarm::report {
 
 using namespace judge;
-using Json = nlohmann::ordered_json;
 
 namespace {
-
-// NaN and the infinities are written as null.
-
-Json orNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
-Json orNull(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 template <class Transform>
 Json intervalOf(const std::optional<stats::Estimate>& estimate, Transform transform) {
@@ -53,15 +47,17 @@ Json toJson(const ScalingRow& row) {
           {"note", orNull(row.note)}};
 }
 
-Json toJson(const Row& row);
+using report::toJson;
 
 template <class Item>
-Json toJson(const std::vector<Item>& items) {
+Json listOf(const std::vector<Item>& items) {
   Json list = Json::array();
   for (const Item& item : items)
     list.push_back(toJson(item));
   return list;
 }
+
+} // namespace
 
 Json toJson(const Row& row) {
   return {{"workload", row.workload},
@@ -83,14 +79,12 @@ Json toJson(const Row& row) {
           {"base_is_lower_bound", row.lowerBound[Base]},
           {"head_is_lower_bound", row.lowerBound[Head]},
           {"note", orNull(row.note)},
-          {"failures", toJson(row.failures)}};
+          {"failures", listOf(row.failures)}};
 }
 
-} // namespace
-
-std::string jsonReport(const Comparison& comparison) {
+Json toJson(const Comparison& comparison) {
   constexpr std::array bases{"paired", "chained", "unpaired", "alone"};
-  const Json json{{"schema", 1},
+  return {{"schema", 1},
                   {"base", comparison.base},
                   {"head", comparison.head},
                   {"verdict", stats::verdictName(comparison.verdict())},
@@ -101,10 +95,15 @@ std::string jsonReport(const Comparison& comparison) {
                   {"head_revision", revisionOf(comparison.subjects[Head])},
                   {"basis", bases[static_cast<std::size_t>(comparison.basis)]},
                   {"complete", !comparison.incomplete()},
-                  {"cases", toJson(comparison.rows)},
-                  {"scaling", toJson(comparison.scaling)},
-                  {"unjudged", toJson(comparison.unjudged)},
+                  {"cases", listOf(comparison.rows)},
+                  {"scaling", listOf(comparison.scaling)},
+                  {"unjudged", listOf(comparison.unjudged)},
                   {"notes", comparison.notes}};
+}
+
+std::string jsonReport(const Comparison& comparison) { return toText(toJson(comparison)); }
+
+std::string toText(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

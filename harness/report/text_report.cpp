@@ -1,3 +1,4 @@
+#include "harness/report/wording.h"
 #include "harness/report/report.h"
 #include "harness/report/table.h"
 #include "harness/stats/tuning.h"
@@ -13,53 +14,6 @@ using namespace judge;
 using stats::Verdict;
 
 namespace {
-
-constexpr std::size_t errorLinesShown = 8;
-
-std::string verdictText(Verdict verdict) { return std::string(stats::verdictName(verdict)); }
-
-std::string caseText(const Row& row) {
-  return row.workload + " " + (row.size > 0 ? std::to_string(row.size) : row.file);
-}
-
-bool isTotal(const record::Series& series) {
-  return series.metric != "memory" && (series.phase == totalPhase(record::Step::Command) ||
-                                       series.phase == totalPhase(record::Step::Run));
-}
-
-std::string seriesText(const record::Series& series) {
-  return series.metric == "counter" ? series.phase : series.phase + " " + series.metric;
-}
-
-std::string levelText(const Row& row, Side side) {
-  const double value = row.level[side];
-  if (std::isnan(value))
-    return "";
-  std::string text = row.lowerBound[side] ? ">" : "";
-  if (row.series->unit == "s")
-    return text + formatSeconds(value);
-  if (row.series->unit == "B" || row.series->unit == "bytes")
-    return text + formatBytes(value);
-  const bool isWhole = std::abs(value) < 1e9 && value == std::round(value);
-  return text + (isWhole ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value));
-}
-
-std::string changeText(double logRatio) {
-  const double ratio = std::exp(logRatio);
-  if (ratio >= 2)
-    return ratio < 100 || ratio >= 1e6 ? fmt::format("{:.3g}×", ratio)
-                                       : fmt::format("{:.0f}×", ratio);
-  return fmt::format("{:+.1f}%", 100 * (ratio - 1));
-}
-
-std::string intervalText(const Row& row) {
-  if (row.exact)
-    return "exact";
-  if (!row.logRatio || std::isinf(row.logRatio->error))
-    return "";
-  const auto [low, high] = row.logRatio->interval(stats::tuning::ordinaryLevel);
-  return changeText(low) + " to " + changeText(high);
-}
 
 std::string headline(const Comparison& comparison) {
   std::string verdict = verdictText(comparison.verdict());
@@ -169,16 +123,6 @@ std::string scalingTable(const Comparison& comparison, bool showAll) {
   if (hidden > 0)
     text +=
         fmt::format("Not listed: the unchanged scaling of {}.\n", countOf(hidden, "other measure"));
-  return text;
-}
-
-std::string lastLines(const std::string& log) {
-  std::string text;
-  const auto lines = split(trim(log), '\n');
-  if (!log.empty())
-    for (const std::string_view line :
-         std::span(lines).last(std::min(lines.size(), errorLinesShown)))
-      text += "  | " + printable(line) + '\n';
   return text;
 }
 

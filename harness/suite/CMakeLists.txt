@@ -5,6 +5,7 @@ irfarm_library(suite
           command_checks.cpp compile_commands.cpp document.cpp encoding.cpp glob.cpp input_files.cpp
           measure_section.cpp problems.cpp quantities.cpp shell_words.cpp starter.cpp
           subject_section.cpp suite.cpp table.cpp variables.cpp workload_section.cpp
+          nightly_section.cpp
   PUBLIC irfarm_support
   PRIVATE irfarm_generate nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 irfarm_test(suite

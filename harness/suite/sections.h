@@ -35,6 +35,8 @@ Build readBuild(const Table& table, const std::filesystem::path& folder);
 /// A workload's `files` and `compile_commands`, sorted and named.
 std::vector<InputFile> readInputFiles(const Table& table, const std::filesystem::path& folder);
 
+Nightly readNightly(const Table& table);
+
 /// `suite` has its folder and subjects.
 Workload readWorkload(const Table& table, const Suite& suite, const MeasureSettings& defaults);
 /// Complains of each `{variable}` in the workload's commands that some subject could not expand.

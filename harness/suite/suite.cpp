@@ -26,7 +26,7 @@ std::string readSuiteFile(const fs::path& path) {
 }
 
 void checkTopLevelKeys(const Table& root) {
-  Names keys{"name", "measure", "subjects", "workloads", "build"};
+  Names keys{"name", "measure", "subjects", "workloads", "build", "nightly"};
   for (const std::string& key : measureKeys())
     if (root.has(key)) {
       root.complain(key, "belongs under [measure], or in a workload");
@@ -82,6 +82,8 @@ Suite loadSuite(const fs::path& path, const fs::path& defaultPrefix) {
     root.complain("workloads", "the suite has no [[workloads]]; `irfarm init` writes an example");
   if (const std::optional<Table> build = root.table("build"))
     suite.build = readBuild(*build, suite.folder);
+  if (const std::optional<Table> nightly = root.table("nightly"))
+    suite.nightly = readNightly(*nightly);
 
   if (!problems.empty())
     problems.raise();

@@ -91,6 +91,13 @@ struct Build {
   std::vector<std::filesystem::path> inputs; ///< Absolute. Their content is part of the key.
 };
 
+/// `[nightly]`
+struct Nightly {
+  std::string branch; ///< Empty for the one that is checked out.
+  Command notify;
+  std::uint32_t anchorNights = 30; ///< The age at which an anchor is replaced. 0 for no anchors.
+};
+
 struct Suite {
   std::string name;
   std::filesystem::path path;    ///< Absolute.
@@ -99,6 +106,7 @@ struct Suite {
   std::vector<Subject> subjects; ///< Never empty: a suite that lists none has one, "default".
   std::vector<Workload> workloads;
   std::optional<Build> build;
+  Nightly nightly;
 };
 
 /// Reads and checks a suite. `defaultPrefix` is the `{prefix}` of a subject that sets none.

@@ -15,7 +15,9 @@ from pathlib import Path
 
 import h5py
 import pytest
+from project import project  # noqa: F401 (a fixture)
 from slurm import slurm  # noqa: F401 (a fixture)
+from suites import toml
 
 BIN = Path(os.environ.get("IRFARM_BIN_DIR", Path(__file__).parents[3] / "build/bin")).absolute()
 IRFARM = str(BIN / "irfarm")
@@ -32,14 +34,6 @@ unsanitized = pytest.mark.skipif(
 
 def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
-
-
-def toml(value):
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key} = {toml(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(toml, value)) + "]"
-    return json.dumps(value, ensure_ascii=False)
 
 
 def shell(script):

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "harness/git/repository.h"
+#include "harness/judge/comparison.h"
+
+namespace irfarm::bisect {
+
+/// A place where some of the change came in.
+struct Step {
+  enum class Kind {
+    Confirmed, ///< One commit, which regressed against its parent.
+    Hidden,    ///< One of several, all but the last of which could not be measured.
+    Gradual,   ///< Several, none of which was shown to regress alone.
+  };
+
+  Kind kind = Kind::Confirmed;
+  std::vector<git::Commit> commits; ///< Oldest first.
+  git::Commit before;               ///< What the last of them was paired with, unless Gradual.
+  std::optional<judge::Row> row;    ///< What that pair showed.
+};
+
+struct Skip {
+  git::Commit commit;
+  std::string reason;
+};
+
+/// The search for one regression.
+struct Bisection {
+  git::Commit good;
+  git::Commit bad;
+  std::string variant;
+  judge::Row target;       ///< The series that was followed, between good and bad.
+  std::vector<Step> steps; ///< Oldest first, and never empty.
+  std::vector<Skip> skipped;
+  std::vector<std::string> workloads; ///< The target's, then others that the culprit accounts for.
+  std::size_t probes = 0;
+
+  /// The commit that accounts for the whole change, if one does.
+  const git::Commit* culprit() const {
+    const bool isSingle = steps.size() == 1 && steps.front().kind == Step::Kind::Confirmed;
+    return isSingle ? &steps.front().commits.front() : nullptr;
+  }
+
+  /// The commits of all steps.
+  std::vector<git::Commit> candidates() const {
+    std::vector<git::Commit> all;
+    for (const Step& step : steps)
+      all.insert(all.end(), step.commits.begin(), step.commits.end());
+    return all;
+  }
+};
+
+/// All that `irfarm bisect` found.
+struct Inquiry {
+  git::Commit good;
+  git::Commit bad;
+  judge::Comparison ends;             ///< Of bad against good.
+  std::optional<Bisection> bisection; ///< Absent when nothing regressed.
+  std::vector<std::string> others;    ///< Workloads that regressed for some other reason.
+  std::size_t builds = 0;
+};
+
+} // namespace irfarm::bisect

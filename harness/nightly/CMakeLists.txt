@@ -1,0 +1,3 @@
+# Apart, so that reports need no farm.
+irfarm_library(night SOURCES night.cpp PUBLIC irfarm_judge)
+irfarm_library(nightly SOURCES ledger.cpp watch.cpp PUBLIC irfarm_bisect irfarm_history irfarm_night)

@@ -1,0 +1,48 @@
+#pragma once
+
+// What one night found.
+
+#include "harness/bisect/result.h"
+
+#include <algorithm>
+
+namespace irfarm::nightly {
+
+/// The head against one older commit, under one of the suite's subjects.
+struct Check {
+  std::string variant;
+  bool isAnchor = false; ///< It looks for creep, in workloads that did not change overnight.
+  judge::Comparison comparison;
+  std::vector<bisect::Bisection> bisections;
+  std::set<std::string> accepted; ///< Workloads whose regressions are all acknowledged.
+
+  /// Those that regressed, and are not accepted.
+  std::set<std::string> alarms() const;
+};
+
+/// What two copies of one build showed of each other, which is all noise.
+struct Control {
+  std::size_t series = 0;
+  double typical = 0; ///< The median size of the log ratios of total times.
+  double largest = 0;
+  std::vector<judge::Row> falseChanges;
+};
+
+struct Night {
+  std::string suite;
+  std::string branch;
+  std::optional<git::Commit> last; ///< Absent when it recorded a baseline.
+  git::Commit head;
+  std::vector<Check> checks;
+  std::optional<Control> control;
+  std::vector<std::string> notes;
+  std::string stopReason; ///< Empty unless it stopped early.
+  bool hasGap = false;    ///< The last commit measured could not be compared with.
+
+  bool alarms() const;
+  bool isIncomplete() const;
+  /// As compare's, without what is accepted.
+  stats::Verdict verdict() const;
+};
+
+} // namespace irfarm::nightly

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "harness/bisect/result.h"
+
+namespace irfarm::report {
+
+/// One line, such as "3f2a… slowed verify cpu of cse 4000".
+std::string bisectionSummary(const bisect::Bisection& bisection);
+std::string bisectionText(const bisect::Bisection& bisection);
+
+std::string inquiryText(const bisect::Inquiry& inquiry);
+std::string inquiryJson(const bisect::Inquiry& inquiry);
+
+} // namespace irfarm::report

@@ -1,0 +1,22 @@
+#pragma once
+
+// The pieces that JSON reports share. NaN and the infinities are written as null.
+
+#include "harness/bisect/result.h"
+
+#include <nlohmann/json.hpp>
+
+namespace irfarm::report {
+
+using Json = nlohmann::ordered_json;
+
+inline Json orNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+inline Json orNull(std::optional<double> value) { return value ? Json(*value) : Json(); }
+
+Json toJson(const judge::Row& row);
+Json toJson(const judge::Comparison& comparison);
+Json toJson(const bisect::Bisection& bisection);
+
+std::string toText(const Json& json);
+
+} // namespace irfarm::report

@@ -1,0 +1,121 @@
+#include "harness/report/night_report.h"
+
+#include "harness/report/bisect_report.h"
+#include "harness/report/wording.h"
+#include "harness/report/json_parts.h"
+#include "harness/report/report.h"
+#include "harness/report/table.h"
+#include "harness/support/text.h"
+
+#include <cmath>
+#include <fmt/format.h>
+
+namespace irfarm::report {
+
+using namespace nightly;
+using git::shortHash;
+
+namespace {
+
+std::string controlText(const Control& control) {
+  std::string text = "Noise: two copies of one build";
+  if (!std::isnan(control.typical))
+    text += fmt::format(" differed in total time by {:.1f}% typically and {:.1f}% at most, and",
+                        100 * std::expm1(control.typical), 100 * std::expm1(control.largest));
+  text = wrap(fmt::format("{} showed {} in {} series.", text,
+                          countOf(control.falseChanges.size(), "false change"), control.series));
+  for (const judge::Row& row : control.falseChanges)
+    text += wrap(rowText(row), 2);
+  if (!control.falseChanges.empty())
+    text += wrap("Changes of that size in those series are not to be trusted tonight.", 2);
+  return text;
+}
+
+Json controlJson(const Control& control) {
+  Json rows = Json::array();
+  for (const judge::Row& row : control.falseChanges)
+    rows.push_back(toJson(row));
+  return {{"series", control.series},
+          {"typical", std::expm1(control.typical)},
+          {"largest", std::expm1(control.largest)},
+          {"false_changes", std::move(rows)}};
+}
+
+} // namespace
+
+std::string nightVerdict(const Night& night) {
+  const stats::Verdict verdict = night.verdict();
+  return !night.last && verdict > stats::Verdict::Missing ? "baseline" : verdictText(verdict);
+}
+
+std::string nightSummary(const Night& night) {
+  std::string text = fmt::format("{} on {}, {}{}: {}", night.suite, night.branch,
+                                 night.last ? shortHash(night.last->hash) + ".." : "",
+                                 shortHash(night.head.hash), nightVerdict(night));
+  std::vector<std::string> causes;
+  for (const Check& check : night.checks)
+    for (const bisect::Bisection& bisection : check.bisections)
+      if (!check.accepted.contains(bisection.target.workload))
+        causes.push_back(bisectionSummary(bisection));
+  if (!causes.empty())
+    text += "; " + causes.front();
+  if (causes.size() > 1)
+    text += fmt::format(", and {} more", causes.size() - 1);
+  return printable(text);
+}
+
+std::string nightText(const Night& night) {
+  std::string text = wrap(nightSummary(night));
+  if (!night.stopReason.empty())
+    text += wrap("The night " + night.stopReason + ". The next one goes on from here.");
+  for (const std::string& note : night.notes)
+    text += wrap(note);
+  for (const Check& check : night.checks) {
+    for (const bisect::Bisection& bisection : check.bisections)
+      text += '\n' + bisectionText(bisection);
+    if (!check.accepted.empty())
+      text += wrap(fmt::format("Acknowledged, and so no alarm: {}.", fmt::join(check.accepted, ", ")));
+  }
+  if (night.control)
+    text += '\n' + controlText(*night.control);
+  for (const Check& check : night.checks) {
+    const judge::Comparison& comparison = check.comparison;
+    if (!check.isAnchor)
+      text += '\n' + textReport(comparison, false);
+    else if (comparison.verdict() == stats::Verdict::Regressed)
+      text += '\n' + wrap("Creep, which no single night showed, against an older anchor:") +
+              textReport(comparison, false);
+    else
+      text += '\n' + wrap(fmt::format("Against the older anchor {}: {}.", comparison.base,
+                                      verdictText(comparison.verdict())));
+  }
+  return text;
+}
+
+std::string nightJson(const Night& night) {
+  Json json{{"schema", 1},
+            {"suite", night.suite},
+            {"branch", night.branch},
+            {"base", night.last ? Json(night.last->hash) : Json()},
+            {"head", night.head.hash},
+            {"verdict", nightVerdict(night)},
+            {"complete", !night.isIncomplete()},
+            {"summary", nightSummary(night)},
+            {"stopped", orNull(night.stopReason)},
+            {"notes", night.notes},
+            {"control", night.control ? controlJson(*night.control) : Json()},
+            {"checks", Json::array()}};
+  for (const Check& check : night.checks) {
+    Json bisections = Json::array();
+    for (const bisect::Bisection& bisection : check.bisections)
+      bisections.push_back(toJson(bisection));
+    json["checks"].push_back({{"subject", orNull(check.variant)},
+                              {"anchor", check.isAnchor},
+                              {"acknowledged", check.accepted},
+                              {"bisections", std::move(bisections)},
+                              {"comparison", toJson(check.comparison)}});
+  }
+  return toText(json);
+}
+
+} // namespace irfarm::report
