@@ -62,8 +62,8 @@ public:
   }
 
   Pair compare(const git::Commit& base, const git::Commit& head) override {
-    farm.say(fmt::format("comparing {} with {}", git::shortHash(head.hash),
-                         git::shortHash(base.hash)));
+    farm.say(
+        fmt::format("comparing {} with {}", git::shortHash(head.hash), git::shortHash(base.hash)));
     return read(trials.compare(base, head, {.named = {target.caseName()}}), base);
   }
 
@@ -82,8 +82,8 @@ private:
     else if (series.metric == "wall" && trial.comparison.verdict() > stats::Verdict::Missing)
       pair.effect = 0; // Wall time is judged only where waiting changed.
     if (pair.effect)
-      pair.regressed = pair.row && pair.row->verdict == stats::Verdict::Regressed &&
-                       *pair.effect > 0;
+      pair.regressed =
+          pair.row && pair.row->verdict == stats::Verdict::Regressed && *pair.effect > 0;
     else
       skip(unproven, whyUnmeasured(trial.comparison, pair.row));
     return pair;

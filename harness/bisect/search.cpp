@@ -12,11 +12,15 @@ constexpr double remainderShare = 0.25;
 /// Less than this share counts as none of the change.
 constexpr double negligibleShare = 0.2;
 
+/// The shares of the change to search for, in turn. Between two equal steps, every commit lies at one
+/// half, and noise alone would choose among them.
+constexpr std::array cutShares{0.5, 0.25, 0.75};
+
 constexpr int maxSearches = 6;
 constexpr int maxRereadings = 2;
 constexpr int maxAncestorsTried = 8;
 
-/// One halving search, for the commit at which half of `total` has come in.
+/// One halving search, for a commit that brings in much of `total`.
 class Locator {
 public:
   Locator(Oracle& oracle, const git::Commit& good, const git::Commit& bad, double total,
@@ -41,7 +45,7 @@ public:
         step.kind = Step::Kind::Hidden;
         return {step, total};
       }
-      if (!reread(step, *pair.effect) && !leaveBranches())
+      if (!reread(step, *pair.effect) && !moveCut() && !leaveBranches())
         return {gradual(), total};
     }
   }
@@ -53,6 +57,14 @@ public:
   }
 
 private:
+  double cut() const { return cutShares[cutIndex] * total; }
+
+  /// False when it is back at the first.
+  bool moveCut() {
+    cutIndex = (cutIndex + 1) % cutShares.size();
+    return cutIndex != 0;
+  }
+
   Suspects suspects(double goodUpTo, double badAbove) const {
     std::map<std::string, Mark> marks;
     for (const auto& [hash, effect] : effects)
@@ -68,14 +80,14 @@ private:
   }
 
   void probe(const std::vector<git::Commit>& commits, bool isFresh) {
-    const auto read = oracle.probe(good, commits, total / 2, isFresh);
+    const auto read = oracle.probe(good, commits, cut(), isFresh);
     for (std::size_t index = 0; index < commits.size(); ++index)
       effects[commits[index].hash] = read[index];
   }
 
   std::vector<git::Commit> narrow() {
     while (true) {
-      const Suspects left = suspects(total / 2, total / 2);
+      const Suspects left = suspects(cut(), cut());
       const std::vector<git::Commit> next = left.choose(width);
       if (next.empty())
         return left.remaining();
@@ -136,6 +148,7 @@ private:
   std::size_t width;
   std::vector<git::Commit> range;
   std::map<std::string, std::optional<double>> effects; ///< Against `good`.
+  std::size_t cutIndex = 0;
   int rereadings = 0;
 };
 

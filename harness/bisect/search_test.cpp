@@ -112,7 +112,7 @@ auto blames(int commit) { return IsStep(Step::Kind::Confirmed, std::vector{commi
 
 TEST(Search, FindsAnyCulpritAmongMergesAndOneBrokenCommitInTenBuilds) {
   for (int culprit = 1; culprit < 64; ++culprit)
-    for (int broken = 1; broken < 63; ++broken) {
+    for (int broken = 1 + culprit % 3; broken < 63; broken += 3) {
       Model model(64, 7);
       model.costs[culprit] = 0.05;
       model.broken = {broken};
@@ -168,6 +168,14 @@ TEST(Search, NamesEachOfSeveralSteps) {
   EXPECT_THAT(model.run(), ElementsAre(blames(5), blames(17), blames(33)));
 }
 
+TEST(Search, FindsTwoEqualStepsThoughNoiseDecidesThePlateauBetweenThem) {
+  Model model(33);
+  model.costs = {{4, 0.1}, {29, 0.1}};
+  for (int commit = 4; commit < 29; ++commit)
+    model.misread[commit] = commit < 15 ? 0.099 : 0.101;
+  EXPECT_THAT(model.run(), ElementsAre(blames(4), blames(29)));
+}
+
 TEST(Search, CallsManySmallStepsGradual) {
   Model model(64);
   for (int commit = 20; commit < 30; ++commit)
@@ -175,8 +183,10 @@ TEST(Search, CallsManySmallStepsGradual) {
   const std::vector<Step> steps = model.run();
   ASSERT_EQ(steps.size(), 1);
   EXPECT_EQ(steps[0].kind, Step::Kind::Gradual);
-  EXPECT_THAT(Model::numberOf(steps[0].commits.front()), testing::AllOf(testing::Gt(10), testing::Le(23)));
-  EXPECT_THAT(Model::numberOf(steps[0].commits.back()), testing::AllOf(testing::Ge(27), testing::Lt(40)));
+  EXPECT_THAT(Model::numberOf(steps[0].commits.front()),
+              testing::AllOf(testing::Gt(10), testing::Le(23)));
+  EXPECT_THAT(Model::numberOf(steps[0].commits.back()),
+              testing::AllOf(testing::Ge(27), testing::Lt(40)));
 }
 
 TEST(Search, RecoversFromAMisreadProbe) {

@@ -12,7 +12,8 @@ enum class Mark { Good, Bad, Skipped };
 /// The commits of a range that may still be the one that made a change.
 class Suspects {
 public:
-  /// `range` has each commit after its parents, and ends with one that is bad. It must outlive this.
+  /// `range` has each commit after its parents, and ends with one that is bad. It must outlive
+  /// this.
   explicit Suspects(std::span<const git::Commit> range);
 
   /// Of marks that contradict each other, the one on the older commit stands.

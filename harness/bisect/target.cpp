@@ -80,17 +80,17 @@ std::vector<const Row*> leadsIn(const judge::Comparison& comparison) {
 std::string Target::caseName() const { return plan::caseName(seen.workload, seen.size, seen.file); }
 
 const Row* Target::findIn(const judge::Comparison& comparison) const {
-  const Row* failed = nullptr;
+  const Row* found = nullptr;
   for (const std::vector<Row>* rows : {&comparison.rows, &comparison.unjudged})
     for (const Row& row : *rows) {
       if (row.workload != seen.workload || row.size != seen.size || row.file != seen.file)
         continue;
-      if (isSameSeries(*row.series, *seen.series))
-        return &row;
       if (!row.failures.empty())
-        failed = &row;
+        return &row;
+      if (isFailure() || isSameSeries(*row.series, *seen.series))
+        found = &row;
     }
-  return failed;
+  return found;
 }
 
 std::optional<double> Target::effectOf(const Row& row) const {

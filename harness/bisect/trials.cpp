@@ -73,7 +73,8 @@ std::optional<Trial> Trials::recall(const git::Commit& base, const git::Commit& 
         (outline.header.purpose == Purpose::Probe && request.purpose != Purpose::Probe))
       return std::nullopt;
     const std::shared_ptr<const Run> run = load();
-    if (!run || !run->header.complete || run->header.suiteText != job.suite().text || !std::ranges::includes(casesOf(*run), cases))
+    if (!run || !run->header.complete || run->header.suiteText != job.suite().text ||
+        !std::ranges::includes(casesOf(*run), cases))
       return std::nullopt;
     Trial trial = trialOf(run, *first, *second);
     narrow(trial.comparison, wanted);

@@ -49,7 +49,8 @@ public:
   }
 
   int execute(int argc, char** argv) {
-    for (JobOptions* options : std::initializer_list<JobOptions*>{&runOptions, &bisectOptions, &nightlyOptions})
+    for (JobOptions* options :
+         std::initializer_list<JobOptions*>{&runOptions, &bisectOptions, &nightlyOptions})
       options->arguments.assign(argv + 1, argv + argc);
     // Its arguments are another program's, which CLI11 would take apart.
     if (argc > 1 && argv[1] == std::string_view("supervise"))
@@ -131,7 +132,10 @@ private:
   void addRunOptions(CLI::App* command) {
     RunOptions& options = runOptions;
     addJob(command, options);
-    command->add_option("--rev", options.revisions, "Build and measure a revision, a range A..B or WORKTREE; the first is the baseline")
+    command
+        ->add_option(
+            "--rev", options.revisions,
+            "Build and measure a revision, a range A..B or WORKTREE; the first is the baseline")
         ->type_name("REV")
         ->allow_extra_args(false);
     command->add_flag("--resume", options.resume, "Continue the newest unfinished run, if any");
@@ -144,9 +148,12 @@ private:
                             "irfarm bisect suite.toml --good v1.2 --bad main -n 4",
                             [this] { return bisect(bisectOptions); });
     addJob(command, options);
-    command->add_option("--good", options.good, "A revision without the regression")->type_name("REV")->required();
+    command->add_option("--good", options.good, "A revision without the regression")
+        ->type_name("REV")
+        ->required();
     command->add_option("--bad", options.bad, "A later one with it")->type_name("REV")->required();
-    command->add_flag("--first-parent", options.firstParent, "Name a merge, not a commit of its branch");
+    command->add_flag("--first-parent", options.firstParent,
+                      "Name a merge, not a commit of its branch");
     command->add_flag("--fresh", options.fresh, "Use no stored samples");
     command->add_option("--format", options.format, "The report's format")
         ->check(CLI::IsMember({"text", "json"}))
@@ -156,13 +163,21 @@ private:
 
   void addNightly() {
     NightlyOptions& options = nightlyOptions;
-    CLI::App* command = add("nightly", "Measure a branch's new head, and bisect what regressed",
-                            "irfarm nightly configs/nightly.toml --branch main -n 2",
-                            [this] { return nightly(nightlyOptions, givenOptions(*app.get_subcommand("nightly"))); });
+    CLI::App* command =
+        add("nightly", "Measure a branch's new head, and bisect what regressed",
+            "irfarm nightly configs/nightly.toml --branch main -n 2", [this] {
+              return nightly(nightlyOptions, givenOptions(*app.get_subcommand("nightly")));
+            });
     addJob(command, options);
-    command->add_option("--branch", options.branch, "By default the suite's, or the one checked out")->type_name("REF");
-    CLI::Option* cluster = command->add_option("--cluster", options.cluster, "Fetch here, and do the rest as a Slurm job")->type_name("FILE");
-    command->add_flag("--no-wait", options.noWait, "Return once that job is queued")->needs(cluster);
+    command
+        ->add_option("--branch", options.branch, "By default the suite's, or the one checked out")
+        ->type_name("REF");
+    CLI::Option* cluster =
+        command
+            ->add_option("--cluster", options.cluster, "Fetch here, and do the rest as a Slurm job")
+            ->type_name("FILE");
+    command->add_flag("--no-wait", options.noWait, "Return once that job is queued")
+        ->needs(cluster);
     command->add_flag("--no-fetch", options.noFetch, "Take the branch as it was last fetched");
     command->add_flag("--strict", options.strict, "Exit with 3 when inconclusive");
   }

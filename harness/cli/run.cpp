@@ -63,8 +63,8 @@ int run(const RunOptions& options) {
     plan::Recipe recipe{options.selection};
     if (!options.revisions.empty())
       recipe.installs = farm.build(resolveAll(farm.repository(), options.revisions));
-    return printComparisons(farm.measure(
-        std::move(recipe), options.resume ? farm::Reuse::Unfinished : farm::Reuse::Nothing));
+    return printComparisons(farm.measure(std::move(recipe), options.resume ? farm::Reuse::Unfinished
+                                                                           : farm::Reuse::Nothing));
   });
 }
 

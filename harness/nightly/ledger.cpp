@@ -46,7 +46,8 @@ State Ledger::read() const {
     store::requireKnownFormat(json.at("format_version"));
     State state{json.at("head")};
     for (const Json& each : json.at("anchors"))
-      state.anchors[each.at("subject")][each.at("workload")] = {each.at("commit"), each.at("nights")};
+      state.anchors[each.at("subject")][each.at("workload")] = {each.at("commit"),
+                                                                each.at("nights")};
     return state;
   } catch (const std::exception& error) {
     throw InputError(fmt::format("cannot read {}: {}. Without that file, the next night records "
@@ -59,8 +60,12 @@ void Ledger::write(const State& state) const {
   Json anchors = Json::array();
   for (const auto& [variant, workloads] : state.anchors)
     for (const auto& [workload, anchor] : workloads)
-      anchors.push_back({{"subject", variant}, {"workload", workload}, {"commit", anchor.commit}, {"nights", anchor.nights}});
-  const Json json{{"format_version", store::formatVersion}, {"head", state.head}, {"anchors", anchors}};
+      anchors.push_back({{"subject", variant},
+                         {"workload", workload},
+                         {"commit", anchor.commit},
+                         {"nights", anchor.nights}});
+  const Json json{
+      {"format_version", store::formatVersion}, {"head", state.head}, {"anchors", anchors}};
   publishFile(root / "state.json", record::toText(json) + '\n');
 }
 

@@ -99,8 +99,9 @@ private:
   }
 
   void startAnew(const std::string& why) {
-    night.notes.push_back(fmt::format("The last commit measured, {}, {}, so this is a new baseline.",
-                                      shortHash(state.head), why));
+    night.notes.push_back(
+        fmt::format("The last commit measured, {}, {}, so this is a new baseline.",
+                    shortHash(state.head), why));
     night.hasGap = true;
     night.last.reset();
     state.anchors.clear();
@@ -139,7 +140,8 @@ private:
     std::vector<Trial> found;
     for (const auto& [hash, named] : byCommit) {
       if (const std::optional<git::Commit> commit = repository.find(hash)) {
-        farm.say(fmt::format("measuring {} against the anchor {}", shortHash(head.hash), shortHash(hash)));
+        farm.say(fmt::format("measuring {} against the anchor {}", shortHash(head.hash),
+                             shortHash(hash)));
         const Trial trial = trials.compare(*commit, head, {Purpose::Anchor, named});
         if (trial.comparison.subjects[judge::Base].isBuilt()) {
           renewed.merge(movedWorkloads(trial.comparison));
@@ -147,7 +149,8 @@ private:
           continue;
         }
       }
-      night.notes.push_back(fmt::format("The anchor {} can no longer be built, and is replaced.", shortHash(hash)));
+      night.notes.push_back(
+          fmt::format("The anchor {} can no longer be built, and is replaced.", shortHash(hash)));
       renewed.insert(named.begin(), named.end());
     }
     for (const std::string& workload : renewed)

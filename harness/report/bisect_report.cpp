@@ -1,9 +1,9 @@
 #include "harness/report/bisect_report.h"
 
-#include "harness/report/wording.h"
 #include "harness/report/json_parts.h"
 #include "harness/report/report.h"
 #include "harness/report/table.h"
+#include "harness/report/wording.h"
 #include "harness/support/text.h"
 
 #include <fmt/format.h>
@@ -42,8 +42,9 @@ std::string stepText(const Step& step) {
     else if (index + 1 == commitsShown)
       text += wrap(fmt::format("and {} more, up to", step.commits.size() - commitsShown), indent);
   if (step.row)
-    text += wrap(fmt::format("Confirmed against {}: {}", shortHash(step.before.hash),
-                             rowText(*step.row)), 4);
+    text += wrap(
+        fmt::format("Confirmed against {}: {}", shortHash(step.before.hash), rowText(*step.row)),
+        4);
   return text;
 }
 
@@ -66,9 +67,9 @@ Json stepJson(const Step& step) {
 
 std::string bisectionSummary(const Bisection& bisection) {
   const judge::Row& row = bisection.target;
-  const std::string what = fmt::format(
-      "{}{}{}", row.failures.empty() ? seriesText(*row.series) + " of " : "", caseText(row),
-      bisection.variant.empty() ? "" : " under " + bisection.variant);
+  const std::string what =
+      fmt::format("{}{}{}", row.failures.empty() ? seriesText(*row.series) + " of " : "",
+                  caseText(row), bisection.variant.empty() ? "" : " under " + bisection.variant);
   if (const git::Commit* culprit = bisection.culprit())
     return fmt::format("{} {} {}", shortHash(culprit->hash),
                        row.failures.empty() ? "regressed" : "broke", what);
@@ -79,15 +80,18 @@ std::string bisectionSummary(const Bisection& bisection) {
 }
 
 std::string bisectionText(const Bisection& bisection) {
-  std::string text = wrap(fmt::format("{}: {}", bisection.culprit() ? "CULPRIT" : "NO SINGLE CULPRIT",
-                                      bisectionSummary(bisection)));
+  std::string text =
+      wrap(fmt::format("{}: {}", bisection.culprit() ? "CULPRIT" : "NO SINGLE CULPRIT",
+                       bisectionSummary(bisection)));
   for (const Step& step : bisection.steps)
     text += stepText(step);
   text += wrap(fmt::format("From {} to {}: {}", shortHash(bisection.good.hash),
-                           shortHash(bisection.bad.hash), rowText(bisection.target)), 2);
+                           shortHash(bisection.bad.hash), rowText(bisection.target)),
+               2);
   if (bisection.workloads.size() > 1)
     text += wrap(fmt::format("It also regressed {}.",
-                             fmt::join(std::span(bisection.workloads).subspan(1), ", ")), 2);
+                             fmt::join(std::span(bisection.workloads).subspan(1), ", ")),
+                 2);
   for (const Skip& skip : bisection.skipped)
     text += wrap(fmt::format("Skipped {}: {}", shortHash(skip.commit.hash), skip.reason), 2);
   return text;

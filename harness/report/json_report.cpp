@@ -31,8 +31,11 @@ Json toJson(const SubjectFailure& failure) {
 Json revisionOf(const record::Subject& subject) {
   if (subject.commit.empty())
     return nullptr;
-  return {{"commit", subject.commit}, {"title", subject.title}, {"author", subject.author},
-          {"build_error", orNull(subject.buildError)}, {"build_log", orNull(subject.buildLog)}};
+  return {{"commit", subject.commit},
+          {"title", subject.title},
+          {"author", subject.author},
+          {"build_error", orNull(subject.buildError)},
+          {"build_log", orNull(subject.buildLog)}};
 }
 
 Json toJson(const ScalingRow& row) {
@@ -85,20 +88,20 @@ Json toJson(const Row& row) {
 Json toJson(const Comparison& comparison) {
   constexpr std::array bases{"paired", "chained", "unpaired", "alone"};
   return {{"schema", 1},
-                  {"base", comparison.base},
-                  {"head", comparison.head},
-                  {"verdict", stats::verdictName(comparison.verdict())},
-                  {"suite", comparison.suite},
-                  {"base_run", comparison.runs[Base]},
-                  {"head_run", comparison.runs[Head]},
-                  {"base_revision", revisionOf(comparison.subjects[Base])},
-                  {"head_revision", revisionOf(comparison.subjects[Head])},
-                  {"basis", bases[static_cast<std::size_t>(comparison.basis)]},
-                  {"complete", !comparison.incomplete()},
-                  {"cases", listOf(comparison.rows)},
-                  {"scaling", listOf(comparison.scaling)},
-                  {"unjudged", listOf(comparison.unjudged)},
-                  {"notes", comparison.notes}};
+          {"base", comparison.base},
+          {"head", comparison.head},
+          {"verdict", stats::verdictName(comparison.verdict())},
+          {"suite", comparison.suite},
+          {"base_run", comparison.runs[Base]},
+          {"head_run", comparison.runs[Head]},
+          {"base_revision", revisionOf(comparison.subjects[Base])},
+          {"head_revision", revisionOf(comparison.subjects[Head])},
+          {"basis", bases[static_cast<std::size_t>(comparison.basis)]},
+          {"complete", !comparison.incomplete()},
+          {"cases", listOf(comparison.rows)},
+          {"scaling", listOf(comparison.scaling)},
+          {"unjudged", listOf(comparison.unjudged)},
+          {"notes", comparison.notes}};
 }
 
 std::string jsonReport(const Comparison& comparison) { return toText(toJson(comparison)); }

@@ -1,10 +1,10 @@
 #include "harness/report/night_report.h"
 
 #include "harness/report/bisect_report.h"
-#include "harness/report/wording.h"
 #include "harness/report/json_parts.h"
 #include "harness/report/report.h"
 #include "harness/report/table.h"
+#include "harness/report/wording.h"
 #include "harness/support/text.h"
 
 #include <cmath>
@@ -74,7 +74,8 @@ std::string nightText(const Night& night) {
     for (const bisect::Bisection& bisection : check.bisections)
       text += '\n' + bisectionText(bisection);
     if (!check.accepted.empty())
-      text += wrap(fmt::format("Acknowledged, and so no alarm: {}.", fmt::join(check.accepted, ", ")));
+      text +=
+          wrap(fmt::format("Acknowledged, and so no alarm: {}.", fmt::join(check.accepted, ", ")));
   }
   if (night.control)
     text += '\n' + controlText(*night.control);

@@ -1,6 +1,6 @@
-#include "harness/report/wording.h"
 #include "harness/report/report.h"
 #include "harness/report/table.h"
+#include "harness/report/wording.h"
 #include "harness/stats/tuning.h"
 #include "harness/support/text.h"
 
@@ -129,11 +129,13 @@ std::string scalingTable(const Comparison& comparison, bool showAll) {
 /// Each side's commit, and why it did not build if it did not.
 std::string revisions(const Comparison& comparison) {
   std::string text;
-  for (const record::Subject& subject : std::span(comparison.subjects).first(comparison.basis == Basis::Alone ? 1 : 2)) {
+  for (const record::Subject& subject :
+       std::span(comparison.subjects).first(comparison.basis == Basis::Alone ? 1 : 2)) {
     if (subject.depth > 0)
       text += wrap(fmt::format("{} is {:.12} {}", subject.name, subject.commit, subject.title));
     if (!subject.isBuilt())
-      text += wrap(fmt::format("{} did not build: {}", subject.name, subject.buildError)) + lastLines(subject.buildLog);
+      text += wrap(fmt::format("{} did not build: {}", subject.name, subject.buildError)) +
+              lastLines(subject.buildLog);
   }
   return text;
 }
