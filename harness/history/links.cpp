@@ -61,6 +61,8 @@ bool take(Link& link, const judge::Row& row) {
 }
 
 std::vector<Found> linksOf(const Run& run, const RunRequests& wanted, const std::string& only) {
+  if (run.samples.empty())
+    return {};
   const judge::Evidence evidence(run);
   const std::optional<std::uint64_t> machine = soleMachine(run);
   std::vector<Found> found;
