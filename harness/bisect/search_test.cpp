@@ -65,7 +65,8 @@ public:
     std::vector<std::optional<double>> effects;
     for (const git::Commit& head : heads) {
       effects.push_back(compare(base, head).effect);
-      if (const auto lie = misread.find(numberOf(head)); lie != misread.end() && !isFresh)
+      if (const auto lie = misread.find(numberOf(head));
+          lie != misread.end() && !isFresh && base.hash == "0")
         effects.back() = lie->second;
     }
     return effects;
