@@ -1,0 +1,70 @@
+#include "harness/cli/command_line.h"
+
+#include "harness/cli/commands.h"
+#include "harness/support/error.h"
+#include "harness/support/text.h"
+
+#include <charconv>
+
+namespace irfarm::cli {
+
+int CommandLine::execute(std::vector<std::string> given) {
+  app.set_version_flag("--version", "irfarm " IRFARM_VERSION);
+  app.require_subcommand(1);
+  app.footer("Example:\n  irfarm init && irfarm run irfarm.toml -n 2\n\n"
+             "Exit status: 0 fine, 1 a regression, 2 bad usage or input, 3 incomplete.");
+  addJobCommands(*this);
+  addStoreCommands(*this);
+  addToolCommands(*this);
+
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands(nullptr))
+    names.push_back(command->get_name());
+  if (!given.empty() && !given[0].starts_with('-') && std::ranges::count(names, given[0]) == 0)
+    throw InputError("there is no command '" + given[0] + "'" + suggest(given[0], names));
+  arguments = given;
+  try {
+    std::ranges::reverse(given);
+    app.parse(given);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? Fine : BadInput;
+  }
+  return chosen();
+}
+
+CLI::Validator wholeNumber() {
+  return {[](std::string& text) -> std::string {
+            std::uint64_t value = 0;
+            const auto [end, error] =
+                std::from_chars(text.data(), text.data() + text.size(), value);
+            if (error != std::errc() || end != text.data() + text.size())
+              return "'" + text + "' is not a whole number";
+            text = std::to_string(value);
+            return "";
+          },
+          ""};
+}
+
+void addStore(CLI::App& command, std::string& store) {
+  command.add_option("--store", store, "The folder of results")
+      ->type_name("DIR")
+      ->capture_default_str();
+}
+
+void addOnly(CLI::App& command, std::string& only, const std::string& verb) {
+  command
+      .add_option("--only", only,
+                  verb + " only matches of WORKLOAD, WORKLOAD/SIZE or WORKLOAD/FILE")
+      ->type_name("GLOB");
+}
+
+void addFormat(CLI::App& command, std::string& format, const std::vector<std::string>& formats,
+               std::string& output) {
+  command.add_option("--format", format, "The format to write")
+      ->check(CLI::IsMember(formats))
+      ->capture_default_str();
+  command.add_option("-o,--output", output, "Write here, not to standard output")
+      ->type_name("FILE");
+}
+
+} // namespace irfarm::cli
