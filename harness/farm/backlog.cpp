@@ -19,8 +19,10 @@ constexpr std::uint32_t secondStageRounds = 3;
 
 Backlog::Backlog(const judge::Evidence& evidence, std::function<bool(Track)> duetFits)
     : evidence(evidence), duetFits(std::move(duetFits)) {
-  for (const Track track : tracksOf(evidence.run()))
-    states[track];
+  for (const Track track : tracksOf(evidence.run())) {
+    const Workload& workload = evidence.run().workloadOf(track);
+    queues[states[track].needs = {workload.cores, workload.gpusOf(track.step)}];
+  }
   planAll();
 }
 
@@ -52,7 +54,7 @@ void Backlog::plan(Track track) {
       if (evidence.has(track, state.goal->mode, round, shard)) {
         first = round + 1;
       } else {
-        ++queue[keyOf(track, shard, first)];
+        ++queues[state.needs][keyOf(track, shard, first)];
         ++state.roundsOut;
       }
     }
@@ -72,20 +74,26 @@ Backlog::Key Backlog::keyOf(Track track, std::uint32_t shard, std::uint32_t firs
   return {state.stage, state.order, track, shard, firstRound};
 }
 
-std::optional<measure::Task> Backlog::peek(std::optional<Shard> holds,
-                                           const std::function<bool(Track)>& accepts) const {
-  auto next =
-      std::ranges::find_if(queue, [&](const auto& each) { return accepts(each.first.track); });
-  if (next == queue.end())
+bool Backlog::hasQueued() const {
+  return std::ranges::any_of(queues, [](const auto& each) { return !each.second.empty(); });
+}
+
+std::optional<measure::Task> Backlog::peek(std::optional<Shard> holds, Needs most) const {
+  const Queue::value_type* next = nullptr;
+  for (const auto& [needs, queue] : queues)
+    if (needs.fitIn(most) && !queue.empty() && (!next || queue.begin()->first < next->first))
+      next = &*queue.begin();
+  if (!next)
     return std::nullopt;
   if (holds)
     for (auto each = states.lower_bound({.caseIndex = holds->caseIndex});
          each != states.end() && each->first.caseIndex == holds->caseIndex; ++each) {
+      const Queue& queue = queues.at(each->second.needs);
       const auto held = queue.lower_bound(keyOf(each->first, holds->shard, 0));
       if (held != queue.end() && held->first.track == each->first &&
           held->first.shard == holds->shard && held->first.stage <= next->first.stage &&
-          accepts(each->first)) {
-        next = held;
+          each->second.needs.fitIn(most)) {
+        next = &*held;
         break;
       }
     }
@@ -102,6 +110,7 @@ std::optional<measure::Task> Backlog::peek(std::optional<Shard> holds,
 }
 
 void Backlog::take(const measure::Task& task) {
+  Queue& queue = queues.at(states.at(task.track).needs);
   auto rest = queue.extract(keyOf(task.track, task.shard, task.firstRound));
   rest.key().firstRound += task.rounds;
   rest.mapped() -= task.rounds;
@@ -117,7 +126,7 @@ void Backlog::finish(const measure::Task& task, std::optional<double> secondsPer
   if (secondsPerPair)
     state.secondsPerPair = secondsPerPair;
   if (evidence.failed(task.track))
-    dropAbandoned();
+    dropAbandoned(task.track);
   plan(task.track);
   if (const Track run{task.track.caseIndex, Step::Run, task.track.head};
       task.track.step == Step::Compile && states.contains(run) && evidence.rounds(run) == 0)
@@ -128,14 +137,23 @@ void Backlog::finish(const measure::Task& task, std::optional<double> secondsPer
     planAll();
 }
 
-void Backlog::dropAbandoned() {
-  std::erase_if(queue, [&](const auto& each) {
-    const Track track = each.first.track;
+void Backlog::dropAbandoned(Track failed) {
+  const std::vector<Case>& cases = evidence.run().cases;
+  const Case& own = cases[failed.caseIndex];
+  for (auto each = states.lower_bound({.caseIndex = failed.caseIndex}); each != states.end();
+       ++each) {
+    auto& [track, state] = *each;
+    // A timeout also ends the larger sizes of a ladder, which come next.
+    if (track.caseIndex != failed.caseIndex &&
+        (cases[track.caseIndex].workload != own.workload || cases[track.caseIndex].size == 0))
+      return;
     if (!evidence.failed(track) && !evidence.timeoutBelow(track))
-      return false;
-    states.at(track).roundsOut -= each.second;
-    return true;
-  });
+      continue;
+    Queue& queue = queues.at(state.needs);
+    for (auto entry = queue.lower_bound(keyOf(track, 0, 0));
+         entry != queue.end() && entry->first.track == track; entry = queue.erase(entry))
+      state.roundsOut -= entry->second;
+  }
 }
 
 Backlog::Outlook Backlog::outlook() const {

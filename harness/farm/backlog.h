@@ -20,6 +20,14 @@ public:
     std::uint32_t shard;
   };
 
+  struct Needs {
+    std::size_t cores;
+    std::size_t gpus;
+
+    bool fitIn(Needs most) const { return cores <= most.cores && gpus <= most.gpus; }
+    auto operator<=>(const Needs&) const = default;
+  };
+
   struct Outlook {
     std::size_t casesDone = 0;
     std::size_t cases = 0;
@@ -29,16 +37,16 @@ public:
 
   Backlog(const judge::Evidence& evidence, std::function<bool(record::Track)> duetFits);
 
-  /// The next work that `accepts`, without id, cores or GPUs. Within a stage it prefers the shard
-  /// that a rank already `holds`.
-  std::optional<measure::Task> peek(std::optional<Shard> holds,
-                                    const std::function<bool(record::Track)>& accepts) const;
+  /// The next work that needs no more than `most`, without id, cores or GPUs. Within a stage it
+  /// prefers the shard that a rank already `holds`.
+  std::optional<measure::Task> peek(std::optional<Shard> holds, Needs most) const;
   /// Takes what `peek` returned.
   void take(const measure::Task& task);
   /// Call once the evidence holds whatever came of it. Rounds that are not there are queued again.
   void finish(const measure::Task& task, std::optional<double> secondsPerPair);
 
-  bool isDone() const { return queue.empty() && inFlight == 0; }
+  bool hasQueued() const;
+  bool isDone() const { return inFlight == 0 && !hasQueued(); }
   Outlook outlook() const;
 
 private:
@@ -51,7 +59,9 @@ private:
 
     auto operator<=>(const Key&) const = default;
   };
+  using Queue = std::map<Key, std::uint32_t>; ///< To a number of rounds.
   struct State {
+    Needs needs{};
     std::optional<judge::Goal> goal;
     int stage = 0;
     double order = 0;
@@ -61,14 +71,15 @@ private:
 
   void plan(record::Track track);
   void planAll();
-  void dropAbandoned();
+  void dropAbandoned(record::Track failed);
   double orderOf(record::Track track, const State& state) const;
   Key keyOf(record::Track track, std::uint32_t shard, std::uint32_t firstRound) const;
 
   const judge::Evidence& evidence;
   std::function<bool(record::Track)> duetFits;
   std::map<record::Track, State> states;
-  std::map<Key, std::uint32_t> queue; ///< To a number of rounds.
+  /// Apart, so that no rank searches through work that it cannot do.
+  std::map<Needs, Queue> queues;
   std::size_t inFlight = 0;
 };
 

@@ -74,15 +74,17 @@ double Dispatcher::leaseSeconds(const measure::Task& task) const {
 
 std::vector<Dispatcher::Assignment> Dispatcher::assign(double now) {
   std::vector<Assignment> assignments;
-  std::erase_if(idle, [&](std::uint32_t rank) {
-    std::optional<measure::Task> task = backlog.peek(held[rank], [&](Track track) {
-      return resources.isPossible(rank, demandOf(track, Mode::Interleaved));
-    });
+  for (auto next = idle.begin(); next != idle.end() && backlog.hasQueued();) {
+    const auto place = next++;
+    const std::uint32_t rank = *place;
+    const measure::Allowance& has = resources.allowances()[rank];
+    std::optional<measure::Task> task =
+        backlog.peek(held[rank], {has.cores.size(), has.gpus.size()});
     // It waits rather than take smaller work, which could keep the large work waiting for ever.
     const std::optional<Grant> grant =
         task ? resources.acquire(rank, demandOf(task->track, task->mode)) : std::nullopt;
     if (!grant)
-      return false;
+      continue;
     backlog.take(*task);
     task->id = ++lastId;
     task->cachegrind = run.workloadOf(task->track).cachegrind;
@@ -92,8 +94,8 @@ std::vector<Dispatcher::Assignment> Dispatcher::assign(double now) {
     held[rank] = {task->track.caseIndex, task->shard};
     leases[rank] = {*task, *grant, now + leaseSeconds(*task)};
     assignments.push_back({rank, *task});
-    return true;
-  });
+    idle.erase(place);
+  }
   return assignments;
 }
 

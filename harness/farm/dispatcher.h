@@ -38,6 +38,7 @@ public:
   /// ranks. Rank 0 is this process, and has no lease.
   std::vector<std::uint32_t> expireLeases(double now);
 
+  std::size_t idleCount() const { return idle.size(); }
   bool isDone() const { return backlog.isDone(); }
   /// Work remains, but only for ranks that have gone silent.
   bool isStuck() const { return !isDone() && leases.empty(); }

@@ -18,7 +18,7 @@ protected:
   }
 
   void start(std::size_t ranks, const std::vector<std::uint32_t>& cores, double memory = 1e12) {
-    plan = plan::makePlan({.subjects = {{"a"}, {"b"}}, .workloads = {workload}}, {});
+    plan = plan::makePlan({.subjects = {{"a"}, {"b"}}, .workloads = {workload}}, plan::Selection());
     const Resources resources(
         std::vector(ranks, measure::Allowance{{}, cores, {{"0", "a"}}, memory}));
     requireRoom(plan, resources);
@@ -115,6 +115,24 @@ TEST_F(DispatcherTest, ASilentRanksWorkGoesToAnother) {
     finish(running.front());
   EXPECT_TRUE(dispatcher->isDone());
   EXPECT_EQ(timesDone.size(), 2U * 5 * 6);
+}
+
+TEST_F(DispatcherTest, ALostRankGetsNothingMoreAndFreesItsCore) {
+  start(3, {0, 1});
+  std::vector<Assignment> running = dispatcher->assign(0);
+  ASSERT_EQ(running.size(), 2U);
+  dispatcher->lose(running.back().rank);
+  const std::uint32_t lost = running.back().rank;
+  running.back() = dispatcher->assign(0).at(0);
+  for (; !running.empty(); running = dispatcher->assign(0))
+    for (const Assignment& each : running) {
+      EXPECT_NE(each.rank, lost);
+      finish(each);
+    }
+  EXPECT_TRUE(dispatcher->isDone());
+  EXPECT_EQ(timesDone.size(), 2U * 5 * 6);
+  for (const auto& [pair, times] : timesDone)
+    EXPECT_EQ(times, 1);
 }
 
 } // namespace

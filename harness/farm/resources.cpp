@@ -13,9 +13,9 @@ template <class Item, class Key, class KeyOf = std::identity>
 std::vector<Item> firstFree(const std::vector<Item>& all, const std::set<Key>& busy,
                             std::size_t count, KeyOf keyOf = {}) {
   std::vector<Item> chosen;
-  for (const Item& item : all)
-    if (chosen.size() < count && !busy.contains(std::invoke(keyOf, item)))
-      chosen.push_back(item);
+  for (auto item = all.begin(); item != all.end() && chosen.size() < count; ++item)
+    if (!busy.contains(std::invoke(keyOf, *item)))
+      chosen.push_back(*item);
   return chosen;
 }
 
@@ -31,6 +31,8 @@ Resources::Resources(std::vector<measure::Allowance> allowances) : ranks(std::mo
     node.memoryBytes = std::max(node.memoryBytes, usableMemoryShare * rank.memoryBytes);
     ++node.ranks;
   }
+  for (const auto& [host, node] : nodes)
+    leastMemory = std::min(leastMemory, node.memoryBytes);
 }
 
 bool Resources::isPossible(std::uint32_t rank, const Demand& demand) const {
@@ -66,12 +68,6 @@ std::uint32_t Resources::fairCores(std::uint32_t rank, std::size_t tasks) const 
   const Node& node = nodes.at(ranks[rank].machine.host);
   const std::size_t here = std::min((tasks + nodes.size() - 1) / nodes.size(), node.ranks);
   return std::clamp<std::size_t>(node.cores.size() / here, 1, ranks[rank].cores.size());
-}
-
-double Resources::leastMemoryBytes() const {
-  return std::ranges::min_element(nodes, {},
-                                  [](const auto& each) { return each.second.memoryBytes; })
-      ->second.memoryBytes;
 }
 
 std::size_t Resources::width() const {

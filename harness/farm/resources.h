@@ -2,6 +2,7 @@
 
 #include "harness/measure/node.h"
 
+#include <limits>
 #include <map>
 #include <optional>
 #include <set>
@@ -36,7 +37,7 @@ public:
   /// The rank's part of its node's cores, when that many tasks are spread over all nodes.
   std::uint32_t fairCores(std::uint32_t rank, std::size_t tasks) const;
 
-  double leastMemoryBytes() const;
+  double leastMemoryBytes() const { return leastMemory; }
   /// How many one-core tasks can run at once.
   std::size_t width() const;
   const std::vector<measure::Allowance>& allowances() const { return ranks; }
@@ -53,6 +54,7 @@ private:
 
   std::vector<measure::Allowance> ranks;
   std::map<std::string, Node> nodes;
+  double leastMemory = std::numeric_limits<double>::max();
 };
 
 } // namespace irfarm::farm
