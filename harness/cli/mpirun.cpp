@@ -26,8 +26,10 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// What a launcher gets to end by itself once rank 0 has, and then to obey SIGTERM.
+/// What rank 0 gets to speak once it is missed, and a launcher to end by itself or on SIGTERM.
 constexpr std::chrono::seconds grace(5);
+/// How long output takes from a rank to here, at worst.
+constexpr std::chrono::seconds lastWordsDelay(1);
 
 /// Open MPI reads these, and any other MPI ignores them. What the user set stands.
 void setDefaults() {
@@ -44,6 +46,8 @@ void setDefaults() {
   // mpirun's --enable-recovery: the other ranks outlive a lost one, and take its work.
   prefer("OMPI_MCA_orte_enable_recovery", "1");
   prefer("OMPI_MCA_orte_max_restarts", "0");
+  // In a tree of ssh sessions, the end of any one ends the job.
+  prefer("OMPI_MCA_plm_rsh_no_tree_spawn", "1");
   // Outside an allocation all ranks are on this node, and probing for fabrics only costs time.
   if (!std::getenv("SLURM_JOB_ID") && !std::getenv("PBS_JOBID") && !std::getenv("LSB_JOBID") &&
       !std::getenv("OMPI_MCA_orte_default_hostfile")) {
@@ -157,16 +161,22 @@ private:
   void endStragglers() {
     if (reports.status && !endedAt)
       endedAt = Clock::now();
-    if (endedAt ? Clock::now() > *endedAt + grace : reports.isRankZeroDead() && isStillSilent())
+    if (endedAt ? Clock::now() > *endedAt + (reports.isBroken ? lastWordsDelay : grace)
+                : isRankZeroLost())
       terminate();
     if (terminatedAt && Clock::now() > *terminatedAt + grace)
       ::kill(launcher, SIGKILL);
   }
 
-  /// The last words of a rank that is gone may still be on their way.
-  bool isStillSilent() {
+  bool isRankZeroLost() {
+    if (reports.missedAt && Clock::now() > *reports.missedAt + grace)
+      return true;
+    if (!reports.rankZero.isDead())
+      return false;
+    // Its last words may still be on their way, and an mpirun that is already ending the job
+    // crashes when it is asked to.
     diedAt = diedAt.value_or(Clock::now());
-    return Clock::now() > *diedAt + std::chrono::seconds(1);
+    return Clock::now() > *diedAt + 3 * lastWordsDelay;
   }
 
   void terminate() {

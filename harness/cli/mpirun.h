@@ -21,7 +21,7 @@ int supervise(const std::vector<std::string>& arguments);
 /// Returns whether progress ends on a terminal, which a rank cannot see through mpirun's pipes.
 bool joinJob();
 
-/// Call with the status that this process is about to exit with, which it returns.
+/// Call last, with the exit status, which it returns. It ends MPI.
 int leaveJob(int status);
 
 } // namespace irfarm::cli

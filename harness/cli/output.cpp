@@ -4,15 +4,20 @@
 #include "harness/support/text.h"
 
 #include <cstdio>
+#include <mutex>
 #include <unistd.h>
 
 namespace irfarm::cli {
 
 void emit(const std::string& text, const std::string& file) {
-  if (file.empty() || file == "-")
-    writeAll(STDOUT_FILENO, text, "standard output");
-  else
+  if (!file.empty() && file != "-") {
     writeFile(file, text);
+    return;
+  }
+  // A pulse to the supervisor must not land inside a report.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  writeAll(STDOUT_FILENO, text, "standard output");
 }
 
 void warn(const std::string& text) {

@@ -1,7 +1,9 @@
 #include "harness/cli/rank_reports.h"
 
 #include "harness/cli/mpirun.h"
+#include "harness/cli/output.h"
 #include "harness/farm/stop_signal.h"
+#include "harness/farm/world.h"
 #include "harness/support/files.h"
 #include "harness/support/text.h"
 
@@ -18,13 +20,8 @@ namespace {
 constexpr std::string_view mark = "\x1eirfarm ";
 
 bool isSupervised = false;
-
-/// Equal for two processes that mean the same by a process id.
-std::string processSpace() {
-  std::error_code unknown;
-  return std::string(trim(tryReadFile("/proc/sys/kernel/random/boot_id").value_or(""))) +
-         fs::read_symlink("/proc/self/ns/pid", unknown).string();
-}
+/// Rank 0's, so that one rank which cannot reach it does not end the job for all.
+std::optional<farm::Ticker> pulses;
 
 bool isRankZero() {
   for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"})
@@ -34,8 +31,10 @@ bool isRankZero() {
 }
 
 void tell(const std::string& report) {
-  fmt::print("{}{}\n", mark, report);
-  std::fflush(stdout);
+  try {
+    emit(fmt::format("{}{}\n", mark, report));
+  } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch): nobody is left to tell.
+  }
 }
 
 int numberIn(std::string_view text) {
@@ -62,19 +61,18 @@ std::string RankReports::filter(std::string_view bytes) {
 
 void RankReports::read(std::string_view report) {
   const std::vector<std::string_view> words = split(report, ' ');
-  if (words.size() != 3)
-    return;
-  if (words[0] == "started") {
+  if (words[0] == "started" && words.size() == 2) {
     hasStarted = true;
-    rankZero = words[2] == processSpace() ? numberIn(words[1]) : 0;
-  } else if (!status) {
+    rankZero = farm::Neighbour(words[1]);
+  } else if (words[0] == "alive") {
+    missedAt.reset();
+  } else if (words[0] == "orphaned") {
+    missedAt = missedAt.value_or(std::chrono::steady_clock::now());
+  } else if (words[0] == "ended" && words.size() == 4 && !status) {
     status = numberIn(words[1]);
-    isUnfinished = words[2] == "unfinished";
+    isUnfinished = numberIn(words[2]) != 0;
+    isBroken = numberIn(words[3]) != 0;
   }
-}
-
-bool RankReports::isRankZeroDead() const {
-  return rankZero > 0 && ::kill(rankZero, 0) != 0 && errno == ESRCH;
 }
 
 bool joinJob() {
@@ -90,15 +88,23 @@ bool joinJob() {
     std::error_code reportedOnUse;
     if (const char* scratch = std::getenv("TMPDIR"))
       fs::create_directories(scratch, reportedOnUse);
-    if (isRankZero())
-      tell(fmt::format("started {} {}", ::getpid(), processSpace()));
+    if (isRankZero()) {
+      tell("started " + farm::ownProcess());
+      pulses.emplace(std::chrono::seconds(1), [] { tell("alive"); });
+    }
   }
   return std::string_view(supervisor) == "terminal";
 }
 
 int leaveJob(int status) {
-  if (isSupervised && isRankZero())
-    tell(fmt::format("ended {} {}", status, farm::stopSignal() ? "unfinished" : "finished"));
+  pulses.reset();
+  // Another rank fails only if it cannot start, or has lost rank 0.
+  if (isSupervised && !isRankZero() && farm::wasInterrupted())
+    tell("orphaned");
+  else if (isSupervised && (isRankZero() || status != 0))
+    tell(
+        fmt::format("ended {} {:d} {:d}", status, farm::wasInterrupted(), farm::World::isBroken()));
+  farm::World::leave(status, isSupervised);
   return status;
 }
 

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "harness/farm/liveness.h"
+
 #include <optional>
 #include <string>
 #include <string_view>
-#include <sys/types.h>
 
 namespace irfarm::cli {
 
@@ -18,18 +19,18 @@ public:
   /// The last line, if it has no end.
   const std::string& rest() const { return pending; }
 
-  /// False where it runs on another host.
-  bool isRankZeroDead() const;
-
   bool hasStarted = false;
+  farm::Neighbour rankZero;
+  /// When another rank lost touch with rank 0, if rank 0 has said nothing since.
+  std::optional<std::chrono::steady_clock::time_point> missedAt;
   std::optional<int> status;
   bool isUnfinished = false; ///< Another job could go on from here.
+  bool isBroken = false;     ///< A rank is lost, so the launcher may never end.
 
 private:
   void read(std::string_view report);
 
   std::string pending;
-  pid_t rankZero = 0;
 };
 
 } // namespace irfarm::cli

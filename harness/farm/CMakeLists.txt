@@ -4,7 +4,8 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 
 irfarm_library(farm
   SOURCES backlog.cpp builds.cpp coordinator.cpp crew.cpp dispatcher.cpp farm.cpp job.cpp messages.cpp
-          methods.cpp progress.cpp resources.cpp stop_signal.cpp worker.cpp world.cpp
+          liveness.cpp methods.cpp mpi_link.cpp progress.cpp resources.cpp
+          stop_signal.cpp worker.cpp world.cpp
   PUBLIC irfarm_build irfarm_judge irfarm_measure irfarm_store Threads::Threads
   PRIVATE MPI::MPI_CXX)
 target_compile_definitions(irfarm_farm PRIVATE IRFARM_MPIEXEC="${MPIEXEC_EXECUTABLE}")

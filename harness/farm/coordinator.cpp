@@ -8,12 +8,16 @@ namespace {
 /// mpirun follows SIGTERM with SIGKILL after a second, and the run must be published by then.
 constexpr double lastResultsSeconds = 0.4;
 
+/// A hand-out looks at every idle rank. While answers queue up, one serves for several.
+constexpr std::size_t idleRanksPerAnswer = 16;
+
 } // namespace
 
 Coordinator::Coordinator(const plan::Plan& plan, store::OpenRun& open, Resources resources,
                          Crew& crew, Progress& progress)
     : open(open), crew(crew), progress(progress), ranks(resources.allowances()),
-      evidence(open.run()), dispatcher(plan, evidence, std::move(resources)) {}
+      machines(ranks.size()), evidence(open.run()),
+      dispatcher(plan, evidence, std::move(resources)) {}
 
 std::optional<std::string> Coordinator::sample() {
   handOut();
@@ -46,11 +50,16 @@ void Coordinator::handOut() {
 
 bool Coordinator::receive() {
   std::optional<Crew::Answer> answer = crew.receive();
-  if (answer && answer->message)
-    record(answer->rank, std::get<measure::TaskResult>(std::move(*answer->message)));
-  else if (answer)
-    dispatcher.lose(answer->rank);
-  return answer.has_value();
+  if (!answer)
+    return false;
+  for (std::size_t more = dispatcher.idleCount() / idleRanksPerAnswer; answer;
+       answer = more-- > 0 ? crew.poll() : std::nullopt) {
+    if (answer->message)
+      record(answer->rank, std::get<measure::TaskResult>(std::move(*answer->message)));
+    else
+      dispatcher.lose(answer->rank);
+  }
+  return true;
 }
 
 void Coordinator::record(std::uint32_t rank, measure::TaskResult result) {
@@ -68,7 +77,8 @@ void Coordinator::record(std::uint32_t rank, measure::TaskResult result) {
   try {
     // After a failed write the journal ends in a torn line, which only reopening it mends.
     if (canRecord) {
-      const std::uint32_t index = open.add(machine);
+      const std::uint32_t index = machines[rank] ? *machines[rank] : open.add(machine);
+      machines[rank] = index;
       for (record::Sample& sample : result.samples) {
         sample.rank = rank;
         sample.machine = index;

@@ -18,7 +18,7 @@ public:
 
 private:
   void handOut();
-  /// Waits a moment for one answer, and acts on it. False if none came.
+  /// Waits a moment for answers, and acts on them. False if none came.
   bool receive();
   void record(std::uint32_t rank, measure::TaskResult result);
 
@@ -26,6 +26,7 @@ private:
   Crew& crew;
   Progress& progress;
   std::vector<measure::Allowance> ranks;
+  std::vector<std::optional<std::uint32_t>> machines; ///< Each rank's, as an index in the run.
   judge::Evidence evidence;
   Dispatcher dispatcher;
   bool canRecord = true;

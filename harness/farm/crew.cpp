@@ -1,7 +1,6 @@
 #include "harness/farm/crew.h"
 
 #include "harness/farm/stop_signal.h"
-#include "harness/suite/quantities.h"
 #include "harness/support/error.h"
 
 #include <algorithm>
@@ -18,33 +17,26 @@ constexpr auto longestPause = 2ms;
 constexpr auto lonePause = 50ms;
 
 constexpr double farewellSeconds = 60;
+constexpr double silenceCheckSeconds = 0.5;
 
 } // namespace
 
-std::chrono::duration<double> silenceLimit() {
-  const char* text = std::getenv("IRFARM_SILENCE");
-  try {
-    return std::chrono::duration<double>(text ? suite::parseDuration(text) : 120);
-  } catch (const InputError& error) {
-    throw InputError(std::string("IRFARM_SILENCE: ") + error.what());
-  }
-}
-
-Crew::Crew(World& world, Worker& own, Progress& progress,
+Crew::Crew(Channel& world, Worker& own, Progress& progress,
            std::chrono::steady_clock::time_point started, std::optional<double> deadline)
     : world(world), own(own), progress(progress), started(started), deadline(deadline),
-      members(world.size(), {.lastHeard = elapsed()}), remaining(world.size() - 1) {}
+      members(world.size()), remaining(world.size() - 1) {}
 
 Crew::~Crew() {
   try {
     dismiss();
     for (const double limit = elapsed() + farewellSeconds; !isGone() && elapsed() < limit;)
       receive();
-  } catch (const std::exception&) {
-    world.abandon();
+  } catch (const std::exception& error) {
+    progress.say(error.what());
   }
-  if (remaining > 0 || std::ranges::any_of(members, &Member::isLost))
-    world.abandon();
+  for (std::uint32_t rank = 1; rank < size(); ++rank)
+    if (!members[rank].hasLeft)
+      world.abandon(rank, "");
 }
 
 double Crew::elapsed() const {
@@ -55,12 +47,14 @@ std::vector<measure::Allowance> Crew::greet(std::uint64_t fingerprint) {
   std::vector<std::optional<Hello>> hellos(size());
   const auto isSettled = [&](std::uint32_t rank) { return hellos[rank] || isLost(rank); };
   for (std::uint32_t next = 0; next < size();) {
-    if (isSettled(next))
+    if (isSettled(next)) {
       ++next;
-    else if (std::optional<Answer> answer = receive(); answer && answer->message)
-      hellos[answer->rank] = std::get<Hello>(std::move(*answer->message));
-    else if (stopSignal() != 0)
+    } else if (std::optional<Answer> answer = receive(); answer && answer->message) {
+      const Hello& hello = hellos[answer->rank].emplace(std::get<Hello>(*answer->message));
+      members[answer->rank].process = Neighbour(hello.process);
+    } else if (stopSignal() != 0) {
       throwIfStopped();
+    }
   }
 
   std::vector<measure::Allowance> allowances;
@@ -90,11 +84,15 @@ void Crew::send(std::uint32_t rank, Message request) {
     world.send(rank, pack(request));
 }
 
-std::optional<Crew::Answer> Crew::receive() {
+std::optional<Crew::Answer> Crew::poll() {
   if (std::optional<Message> done = own.await(0us))
     return Answer{0, std::move(done)};
-  if (std::optional<Answer> remote = pollOthers())
-    return remote;
+  return pollOthers();
+}
+
+std::optional<Crew::Answer> Crew::receive() {
+  if (std::optional<Answer> answer = poll())
+    return answer;
   // Only now, with every letter read: rank 0 may itself have been away for long.
   if (const std::optional<std::uint32_t> silent = findSilent()) {
     giveUp(*silent);
@@ -106,16 +104,15 @@ std::optional<Crew::Answer> Crew::receive() {
 }
 
 std::optional<Crew::Answer> Crew::pollOthers() {
-  while (const std::optional<World::Letter> letter = world.poll()) {
+  while (const std::optional<Channel::Letter> letter = world.poll()) {
     Member& member = members[letter->from];
     if (member.isLost)
       continue;
-    member.lastHeard = elapsed();
     Message message = unpack(letter->bytes);
     if (std::holds_alternative<Bye>(message)) {
       member.hasLeft = true;
       --remaining;
-    } else if (!std::holds_alternative<Pulse>(message)) {
+    } else {
       return Answer{letter->from, std::move(message)};
     }
   }
@@ -128,9 +125,9 @@ std::optional<std::uint32_t> Crew::findSilent() {
     return std::nullopt;
   for (std::uint32_t rank = 1; rank < size(); ++rank)
     if (const Member& member = members[rank];
-        !member.isLost && !member.hasLeft && now - member.lastHeard > silenceSeconds)
+        !member.isLost && !member.hasLeft && (member.process.isDead() || world.isSilent(rank)))
       return rank;
-  nextSilenceCheck = now + silenceSeconds / 10;
+  nextSilenceCheck = now + silenceCheckSeconds;
   return std::nullopt;
 }
 
@@ -138,11 +135,15 @@ void Crew::giveUp(std::uint32_t rank) {
   if (isLost(rank) || members[rank].hasLeft)
     return;
   // If it is only slow, it must not go on using cores that others now get.
-  world.send(rank, pack(Stop()));
+  world.abandon(rank, pack(Stop()));
   members[rank].isLost = true;
   --remaining;
-  progress.say(describe(rank) + " has gone silent; others take its work");
+  progress.say(describe(rank) +
+               (members[rank].process.isDead() ? " has died" : " has gone silent") +
+               "; others take its work");
 }
+
+bool Crew::hasLostAny() const { return std::ranges::any_of(members, &Member::isLost); }
 
 std::string Crew::describe(std::uint32_t rank) const {
   const std::string& host = members[rank].machine.host;
@@ -169,6 +170,9 @@ void Crew::throwIfStopped() {
 void Crew::dismiss() {
   if (std::exchange(dismissed, true))
     return;
+  // Unlike a full disk, these may be over by the next job.
+  if (reason && (stopSignal() != 0 || (deadline && elapsed() >= *deadline) || hasLostAny()))
+    noteInterruption();
   for (std::uint32_t rank = 1; rank < size(); ++rank)
     send(rank, Stop());
   requestStop();

@@ -1,12 +1,10 @@
 #pragma once
 
+#include "harness/farm/liveness.h"
 #include "harness/farm/progress.h"
 #include "harness/farm/worker.h"
 
 namespace irfarm::farm {
-
-/// How long a rank may send nothing before it is given up: IRFARM_SILENCE, or two minutes.
-std::chrono::duration<double> silenceLimit();
 
 /// The job ended before what was asked of it was done.
 class Stopped : public std::runtime_error {
@@ -24,8 +22,8 @@ public:
   };
 
   /// `started` is when the job began, which `deadline` counts from.
-  Crew(World& world, Worker& own, Progress& progress, std::chrono::steady_clock::time_point started,
-       std::optional<double> deadline);
+  Crew(Channel& world, Worker& own, Progress& progress,
+       std::chrono::steady_clock::time_point started, std::optional<double> deadline);
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
   ~Crew();
@@ -38,12 +36,15 @@ public:
   std::vector<measure::Allowance> greet(std::uint64_t fingerprint);
 
   void send(std::uint32_t rank, Message request);
+  /// One that has come.
+  std::optional<Answer> poll();
   /// Waits a moment for one.
   std::optional<Answer> receive();
 
   /// Nothing that it sends is heard from now on.
   void giveUp(std::uint32_t rank);
   bool isLost(std::uint32_t rank) const { return members[rank].isLost; }
+  bool hasLostAny() const;
   /// "rank 3 on node7"
   std::string describe(std::uint32_t rank) const;
 
@@ -59,7 +60,7 @@ public:
 private:
   struct Member {
     record::Machine machine;
-    double lastHeard = 0;
+    Neighbour process;
     bool isLost = false;
     bool hasLeft = false;
   };
@@ -67,12 +68,11 @@ private:
   std::optional<Answer> pollOthers();
   std::optional<std::uint32_t> findSilent();
 
-  World& world;
+  Channel& world;
   Worker& own;
   Progress& progress;
   std::chrono::steady_clock::time_point started;
   std::optional<double> deadline;
-  double silenceSeconds = silenceLimit().count();
   double nextSilenceCheck = 0;
   std::vector<Member> members;
   std::size_t remaining; ///< The other ranks that have neither left nor been lost.

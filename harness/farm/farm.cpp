@@ -89,8 +89,8 @@ std::vector<plan::Install> Farm::build(const std::vector<git::Revision>& revisio
     if (const auto failure = unbuilt.find(revision.commit.hash); failure != unbuilt.end()) {
       install.subject.buildError = failure->second.error;
       install.subject.buildLog = validUtf8(failure->second.log);
-    } else if (const auto missing =
-                   plan::findUninstalled(plan::makePlan(content, plan::Recipe{bounds, {install}}))) {
+    } else if (const auto missing = plan::findUninstalled(
+                   plan::makePlan(content, plan::Recipe{bounds, {install}}))) {
       install.subject.buildError = "the build succeeded, but installed no program " + *missing;
     }
     installs.push_back(std::move(install));
@@ -133,7 +133,9 @@ Measured Farm::measure(plan::Recipe recipe, Reuse reuse) {
   std::vector<measure::Allowance> usable = ranks;
   chooseTargets(plan, usable, progress);
   const Resources resources(std::move(usable));
-  requireRoom(plan, resources);
+  // Without room after a loss, the run stops early and a later job can finish it.
+  if (!crew.hasLostAny())
+    requireRoom(plan, resources);
   plan::recordBinaries(plan);
   chooseCounters(plan.run, resources.allowances(), progress);
   if (reuse == Reuse::Anything)

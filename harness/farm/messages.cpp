@@ -54,7 +54,8 @@ namespace irfarm::plan {
 using record::field;
 
 constexpr auto fieldsOf(const Selection*) {
-  return std::tuple{field("subjects", &Selection::subjects), field("only", &Selection::only), field("named", &Selection::named)};
+  return std::tuple{field("subjects", &Selection::subjects), field("only", &Selection::only),
+                    field("named", &Selection::named)};
 }
 
 constexpr auto fieldsOf(const Install*) {
@@ -62,11 +63,13 @@ constexpr auto fieldsOf(const Install*) {
 }
 
 constexpr auto fieldsOf(const Focus*) {
-  return std::tuple{field("phase", &Focus::phase), field("metric", &Focus::metric), field("threshold", &Focus::threshold)};
+  return std::tuple{field("phase", &Focus::phase), field("metric", &Focus::metric),
+                    field("threshold", &Focus::threshold)};
 }
 
 constexpr auto fieldsOf(const Recipe*) {
-  return std::tuple{field("selection", &Recipe::selection), field("installs", &Recipe::installs), field("purpose", &Recipe::purpose), field("focus", &Recipe::focus)};
+  return std::tuple{field("selection", &Recipe::selection), field("installs", &Recipe::installs),
+                    field("purpose", &Recipe::purpose), field("focus", &Recipe::focus)};
 }
 
 } // namespace irfarm::plan
@@ -76,11 +79,13 @@ namespace irfarm::build {
 using record::field;
 
 constexpr auto fieldsOf(const Order*) {
-  return std::tuple{field("key", &Order::key), field("commit", &Order::commit), field("cores", &Order::cores)};
+  return std::tuple{field("key", &Order::key), field("commit", &Order::commit),
+                    field("cores", &Order::cores)};
 }
 
 constexpr auto fieldsOf(const Outcome*) {
-  return std::tuple{field("error", &Outcome::error), field("log", &Outcome::log), field("cached", &Outcome::wasCached)};
+  return std::tuple{field("error", &Outcome::error), field("log", &Outcome::log),
+                    field("cached", &Outcome::wasCached)};
 }
 
 } // namespace irfarm::build
@@ -91,12 +96,12 @@ using record::field;
 
 constexpr auto fieldsOf(const Hello*) {
   return std::tuple{field("allowance", &Hello::allowance),
-                    field("fingerprint", &Hello::fingerprint), field("error", &Hello::error)};
+                    field("fingerprint", &Hello::fingerprint), field("error", &Hello::error),
+                    field("process", &Hello::process)};
 }
 constexpr auto fieldsOf(const Built*) {
   return std::tuple{field("outcome", &Built::outcome), field("fault", &Built::fault)};
 }
-constexpr auto fieldsOf(const Pulse*) { return std::tuple{}; }
 constexpr auto fieldsOf(const Stop*) { return std::tuple{}; }
 constexpr auto fieldsOf(const Bye*) { return std::tuple{}; }
 

@@ -10,6 +10,7 @@ namespace {
 
 std::atomic<int> received = 0;
 std::atomic<int> event = -1;
+bool interrupted = false;
 
 void onSignal(int signal) {
   const int saved = errno;
@@ -21,6 +22,8 @@ void onSignal(int signal) {
 } // namespace
 
 int watchForStop() {
+  if (event >= 0)
+    return event;
   event = ::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   struct sigaction action{};
   action.sa_handler = onSignal;
@@ -36,5 +39,9 @@ int watchForStop() {
 void requestStop() { ::eventfd_write(event, 1); }
 
 int stopSignal() { return received; }
+
+void noteInterruption() { interrupted = true; }
+
+bool wasInterrupted() { return interrupted; }
 
 } // namespace irfarm::farm

@@ -12,4 +12,8 @@ void requestStop();
 /// The signal that asked, or 0.
 int stopSignal();
 
+/// The job ends with work left that another job could do.
+void noteInterruption();
+bool wasInterrupted();
+
 } // namespace irfarm::farm

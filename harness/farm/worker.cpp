@@ -14,8 +14,6 @@ namespace {
 /// How soon a rank notices a message at worst. Each look takes a few microseconds from some core.
 constexpr std::chrono::milliseconds longestPause(20);
 
-constexpr double pulsesPerSilence = 8;
-
 } // namespace
 
 Worker::~Worker() {
@@ -52,7 +50,7 @@ std::optional<Message> Worker::await(std::chrono::microseconds patience) {
 }
 
 Hello Worker::introduce(const std::function<std::uint64_t()>& prepare) {
-  Hello hello;
+  Hello hello{.process = ownProcess()};
   try {
     hello.fingerprint = prepare();
     hello.allowance = allowance;
@@ -87,12 +85,6 @@ Built Worker::build(const build::Order& order) {
 }
 
 void serveCoordinator(World& world, Worker& worker) {
-  const auto pulseInterval = silenceLimit() / pulsesPerSilence;
-  auto lastSent = std::chrono::steady_clock::now();
-  const auto send = [&](const Message& message) {
-    world.send(0, pack(message));
-    lastSent = std::chrono::steady_clock::now();
-  };
   worker.start();
   Backoff backoff(longestPause);
   for (bool stopping = false; !stopping || worker.isBusy();) {
@@ -104,13 +96,14 @@ void serveCoordinator(World& world, Worker& worker) {
       else
         worker.start(std::move(message));
     } else if (const auto answer = worker.await(worker.isBusy() ? longestPause : backoff.next())) {
-      send(*answer);
+      world.send(0, pack(*answer));
       backoff = Backoff(longestPause);
-    } else if (std::chrono::steady_clock::now() - lastSent > pulseInterval) {
-      send(Pulse());
+    } else if (world.isOrphaned()) {
+      noteInterruption();
+      throw Stopped("rank " + std::to_string(world.rank()) + " has lost rank 0, and ends");
     }
   }
-  send(Bye());
+  world.send(0, pack(Bye()));
 }
 
 } // namespace irfarm::farm

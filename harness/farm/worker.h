@@ -42,7 +42,8 @@ private:
   std::future<Message> answer;
 };
 
-/// The life of every rank but 0, from its first Hello to its Bye.
+/// The life of every rank but 0, from its first Hello to its Bye. Throws Stopped if rank 0 is
+/// lost.
 void serveCoordinator(World& world, Worker& worker);
 
 } // namespace irfarm::farm

@@ -1,55 +1,115 @@
 #include "harness/farm/world.h"
 
+#include "harness/farm/liveness.h"
+#include "harness/farm/mpi_link.h"
 #include "harness/support/error.h"
 #include "harness/support/files.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
-#include <list>
-#include <mpi.h>
+#include <deque>
+#include <map>
 #include <thread>
+#include <unistd.h>
 
 namespace irfarm::farm {
 namespace {
 
-constexpr int tag = 0;
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
 constexpr int incompleteStatus = 3;
+/// Starting thousands of ranks takes longer than any answer should.
+constexpr int silencesToStart = 5;
 
-struct Transfer {
-  std::uint32_t peer;
-  std::string bytes;
-  MPI_Request request = MPI_REQUEST_NULL;
+/// `Finalize` and `Abort` are rank 0's last words. The latter carries the exit status.
+enum Tag { Mail, Pulse, Finalize, Abort };
 
-  bool isDone() {
-    int done = 0;
-    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    return done != 0;
+/// MPI waits for ever for a dead rank, in its start and in its end.
+Ticker exitAfter(Seconds limit, int status, const char* message) {
+  return {limit, [=] {
+            std::fputs(message, stderr);
+            ::_exit(status);
+          }};
+}
+
+/// What outlives each World. All but the constructor need `mutex`.
+struct Session {
+  explicit Session(Seconds silence)
+      : silence(silence), interval(std::min<Seconds>(silence / 8, 2s)), heard(link.size()) {
+    pulses.emplace(interval, [this] {
+      const std::lock_guard lock(mutex);
+      if (link.rank() != 0)
+        link.send({0, Pulse});
+      takeIn();
+    });
   }
+
+  void takeIn() {
+    // A job that was suspended as a whole must not find all its ranks silent.
+    const Clock::time_point now = Clock::now();
+    awake += std::min<Seconds>(now - std::exchange(lastLook, now), 2 * interval);
+    while (std::optional<MpiLink::Packet> packet = link.receive()) {
+      heard[packet->peer] = awake;
+      if (const auto lost = abandoned.find(packet->peer);
+          lost != abandoned.end() && !lost->second.empty())
+        link.send({packet->peer, Mail, std::exchange(lost->second, "")});
+      if (packet->tag == Mail)
+        letters.push_back({packet->peer, std::move(packet->bytes)});
+      else if (packet->tag != Pulse)
+        lastWord = std::move(packet);
+      else if (link.rank() == 0)
+        link.send({packet->peer, Pulse});
+    }
+  }
+
+  bool isSilent(std::uint32_t rank) const { return awake - heard[rank] > silence; }
+  bool isOrphaned() const { return lastWord || isSilent(0); }
+
+  void flush(Seconds patience) {
+    for (const auto limit = Clock::now() + patience; !link.flush() && Clock::now() < limit;)
+      std::this_thread::sleep_for(1ms);
+  }
+
+  MpiLink link;
+  Seconds silence;
+  Seconds interval;
+  Seconds awake{0};
+  Clock::time_point lastLook = Clock::now();
+  std::vector<Seconds> heard; ///< Of each rank, as `awake` was then.
+  std::deque<Channel::Letter> letters;
+  std::map<std::uint32_t, std::string> abandoned; ///< With the letter that each is still to get.
+  std::optional<MpiLink::Packet> lastWord;
+  std::mutex mutex;
+  std::optional<Ticker> pulses;
 };
+
+/// Empty without MPI.
+std::optional<Session> session;
+
+void sendLastWord(int status) {
+  session->pulses.reset();
+  const Tag word = session->abandoned.empty() ? Finalize : Abort;
+  for (std::uint32_t rank = 1; rank < session->link.size(); ++rank)
+    if (!session->abandoned.contains(rank))
+      session->link.send({rank, word, std::to_string(status)});
+  session->flush(word == Abort ? 200ms : session->silence);
+  session->lastWord = {0, word, std::to_string(status)};
+}
+
+void awaitLastWord(World& world) {
+  for (Backoff backoff(20ms); !world.isOrphaned(); world.poll())
+    std::this_thread::sleep_for(backoff.next());
+  session->pulses.reset();
+}
 
 } // namespace
-
-struct World::Transfers {
-  std::list<Transfer> outgoing;
-  std::list<Transfer> incoming;
-
-  void retireSent() {
-    outgoing.remove_if([](Transfer& each) { return each.isDone(); });
-  }
-};
 
 bool World::isLaunched() {
   return std::getenv("OMPI_COMM_WORLD_SIZE") || std::getenv("PMIX_RANK") || std::getenv("PMI_RANK");
 }
 
-std::string World::library() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  const std::string version = text.data();
-  return version.substr(0, version.find_first_of(",\n"));
-}
+std::string World::library() { return MpiLink::library(); }
 
 std::optional<std::string> World::mpirun() {
   for (const char* name : {IRFARM_MPIEXEC, "mpirun"})
@@ -58,76 +118,88 @@ std::optional<std::string> World::mpirun() {
   return std::nullopt;
 }
 
+bool World::isBroken() {
+  if (!session)
+    return false;
+  const std::lock_guard lock(session->mutex);
+  return !session->abandoned.empty();
+}
+
+void World::leave(int status, bool isSupervised) {
+  if (!session)
+    return;
+  std::fflush(nullptr);
+  World world;
+  if (world.rank() == 0)
+    sendLastWord(status);
+  else if (status == 0)
+    awaitLastWord(world);
+  else
+    session->pulses.reset();
+  if (!session->lastWord)
+    ::_exit(incompleteStatus);
+  const Ticker limit = exitAfter(session->silence, status, "irfarm: MPI could not end cleanly\n");
+  if (session->lastWord->tag == Finalize)
+    MpiLink::finalize();
+  else if (isSupervised)
+    ::_exit(status);
+  else
+    MpiLink::abort(std::stoi(session->lastWord->bytes));
+}
+
 World::World() {
   if (!isLaunched()) {
     const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
     if (tasks && std::string_view(tasks) != "1")
       throw InputError("srun started several tasks without MPI, and each would repeat the whole "
                        "run; add --mpi=pmix");
-    return;
+  } else if (!session) {
+    const Ticker limit =
+        exitAfter(silencesToStart * silenceLimit(), incompleteStatus,
+                  "irfarm: some rank never started. A longer IRFARM_SILENCE waits longer\n");
+    session.emplace(silenceLimit());
   }
-  int provided = 0;
-  int rank = 0;
-  int size = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &size);
-  ownRank = rank;
-  ranks = size;
-  transfers = std::make_unique<Transfers>();
 }
 
-World::~World() {
-  if (!transfers)
-    return;
-  if (abandoned) {
-    std::fflush(nullptr);
-    MPI_Abort(MPI_COMM_WORLD, incompleteStatus);
-  }
-  for (transfers->retireSent(); !transfers->outgoing.empty(); transfers->retireSent())
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  MPI_Finalize();
-}
+std::uint32_t World::rank() const { return session ? session->link.rank() : 0; }
+
+std::uint32_t World::size() const { return session ? session->link.size() : 1; }
 
 void World::send(std::uint32_t to, std::string bytes) {
-  Transfer& transfer = transfers->outgoing.emplace_back(Transfer{to, std::move(bytes)});
-  MPI_Isend(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE,
-            static_cast<int>(to), tag, MPI_COMM_WORLD, &transfer.request);
+  const std::lock_guard lock(session->mutex);
+  session->link.send({to, Mail, std::move(bytes)});
 }
 
-std::optional<World::Letter> World::poll() {
-  if (!transfers)
+std::optional<Channel::Letter> World::poll() {
+  if (!session)
     return std::nullopt;
-  transfers->retireSent();
-  std::list<Transfer>& incoming = transfers->incoming;
-  // A probe that finds nothing makes progress, which the next may see.
-  for (int misses = 0; misses < 2;) {
-    int found = 0;
-    MPI_Message message = MPI_MESSAGE_NULL;
-    MPI_Status status;
-    MPI_Improbe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &found, &message, &status);
-    if (!found) {
-      ++misses;
-      continue;
-    }
-    int size = 0;
-    MPI_Get_count(&status, MPI_BYTE, &size);
-    Transfer& transfer = incoming.emplace_back(
-        Transfer{static_cast<std::uint32_t>(status.MPI_SOURCE), std::string(size, '\0')});
-    MPI_Imrecv(transfer.bytes.data(), size, MPI_BYTE, &message, &transfer.request);
-  }
-  // Each rank's letters stay in order, and a slow one holds up no other rank's.
-  for (auto each = incoming.begin(); each != incoming.end(); ++each)
-    if (std::ranges::find(incoming, each->peer, &Transfer::peer) == each && each->isDone()) {
-      Letter letter{each->peer, std::move(each->bytes)};
-      incoming.erase(each);
-      return letter;
-    }
-  return std::nullopt;
+  const std::lock_guard lock(session->mutex);
+  if (session->letters.empty())
+    session->takeIn();
+  if (session->letters.empty())
+    return std::nullopt;
+  Letter letter = std::move(session->letters.front());
+  session->letters.pop_front();
+  return letter;
+}
+
+bool World::isSilent(std::uint32_t rank) {
+  const std::lock_guard lock(session->mutex);
+  return session->isSilent(rank);
+}
+
+void World::abandon(std::uint32_t rank, std::string lastLetter) {
+  const std::lock_guard lock(session->mutex);
+  session->abandoned.emplace(rank, std::move(lastLetter));
+}
+
+bool World::isOrphaned() {
+  const std::lock_guard lock(session->mutex);
+  return session->isOrphaned();
 }
 
 std::chrono::microseconds Backoff::next() {
-  const auto pause = std::clamp(waited / 10, std::chrono::microseconds(100), longest);
+  const auto pause = std::clamp<std::chrono::microseconds>(waited / 10, 100us, longest);
   waited += pause;
   return pause;
 }

@@ -1,22 +1,15 @@
 #pragma once
 
+#include "harness/farm/channel.h"
+
 #include <chrono>
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <string>
 
 namespace irfarm::farm {
 
-/// The ranks of the job, and the only code that sees MPI. Use it from the main thread. Nothing here
-/// waits inside MPI, which would spin on a core that a sample needs.
-class World {
+/// The ranks of the job. A thread exchanges pulses between rank 0 and the others, so that a rank
+/// which is merely busy is never taken for dead.
+class World final : public Channel {
 public:
-  struct Letter {
-    std::uint32_t from;
-    std::string bytes;
-  };
-
   /// Whether mpirun or srun started this process.
   static bool isLaunched();
   /// The MPI library's name and version.
@@ -24,26 +17,26 @@ public:
   /// The mpirun that belongs to that library, or else the one on PATH.
   static std::optional<std::string> mpirun();
 
+  /// Whether `leave` will end the job by force, because some rank would never take part.
+  static bool isBroken();
+  /// Call last in main, with the exit status: MPI lasts until then. Other ranks wait here for
+  /// rank 0, and none for longer than a silence. It may not return. A job that `isSupervised`
+  /// is ended from outside, and needs no MPI_Abort, which is noisy.
+  static void leave(int status, bool isSupervised);
+
   /// Without a launcher the world is this process alone, and MPI is never started.
   World();
-  ~World();
 
-  std::uint32_t rank() const { return ownRank; }
-  std::uint32_t size() const { return ranks; }
+  std::uint32_t rank() const;
+  std::uint32_t size() const override;
 
-  void send(std::uint32_t to, std::string bytes);
-  std::optional<Letter> poll();
+  void send(std::uint32_t to, std::string bytes) override;
+  std::optional<Letter> poll() override;
+  bool isSilent(std::uint32_t rank) override;
+  void abandon(std::uint32_t rank, std::string lastLetter) override;
 
-  /// Has the destructor end the job by force, because a rank that is gone would never finalize.
-  void abandon() { abandoned = true; }
-
-private:
-  struct Transfers;
-
-  std::unique_ptr<Transfers> transfers; ///< Null without MPI.
-  std::uint32_t ownRank = 0;
-  std::uint32_t ranks = 1;
-  bool abandoned = false;
+  /// Whether rank 0 has gone silent, or has ended the job without this rank.
+  bool isOrphaned();
 };
 
 /// Pauses between polls that lengthen with the wait, so that they add a tenth to it at most.

@@ -137,10 +137,10 @@ class Farm:
     def run(self, *arguments, **keys):
         return self.cli("run", "suite.toml", *arguments, **keys)
 
-    def start(self, *arguments):
+    def start(self, *arguments, under=()):
         with open(self.root / f"job{len(self.jobs)}.log", "w") as log:
             job = subprocess.Popen(
-                [IRFARM, "run", "suite.toml", *map(str, arguments)],
+                [*under, IRFARM, "run", "suite.toml", *map(str, arguments)],
                 cwd=self.root,
                 env=self.env,
                 stdin=subprocess.DEVNULL,

@@ -1,6 +1,7 @@
 """Hosts on a private network, each with its own name. Nothing in them can reach this machine's."""
 
 import contextlib
+import itertools
 import os
 import shlex
 import signal
@@ -82,23 +83,29 @@ class Hosts:
         """Its processes live on, and nobody is told."""
         subprocess.run([*self.on(), "ip", "link", "set", "dev", f"to-{name}", "down"], check=True)
 
-    def processes(self, name: str) -> list[int]:
-        """The live ones, by their ids outside."""
+    def part(self, name: str, other: str) -> None:
+        """The two lose each other, and still reach the rest."""
+        route = ["ip", "route", "add", "blackhole", self.address(other)]
+        subprocess.run([*self.on(name), *route], check=True)
+
+    def processes(self, name: str) -> dict[int, str]:
+        """The names of the live ones, by their ids outside."""
         space = subprocess.check_output(
             [*self.on(name), "readlink", "/proc/self/ns/uts"], text=True
         ).strip()
-        found = []
+        found = {}
         for path in Path("/proc").glob("[0-9]*/ns/uts"):
             with contextlib.suppress(OSError):
                 if os.readlink(path) == space:
-                    found.append(int(path.parts[2]))
+                    found[int(path.parts[2])] = (path.parents[1] / "comm").read_text().strip()
         return found
 
     def kill(self, name: str) -> None:
+        """As in a power cut, none of its processes sees another die."""
         while processes := self.processes(name):
-            for pid in processes:
+            for number, pid in itertools.product((signal.SIGSTOP, signal.SIGKILL), processes):
                 with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
+                    os.kill(pid, number)
 
     def close(self) -> None:
         self.keeper.communicate()

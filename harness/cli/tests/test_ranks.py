@@ -2,17 +2,19 @@
 
 import os
 import signal
+import time
 from collections import Counter
 
 import pytest
-from conftest import MPIRUN, PATIENCE, needs, wait_until, workload
+from conftest import IRFARM, MPIRUN, PATIENCE, needs, wait_until, workload
 
 pytestmark = needs("mpirun")
+two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
 
 STARTS = {"dash-n": (["-n", 2], []), "mpirun": ([], [*MPIRUN, "-n", "2"])}
 
 
-@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
+@two_cores
 @pytest.mark.parametrize("start", STARTS)
 def test_two_ranks_measure_at_once_on_their_own_cores(farm, start):
     arguments, under = STARTS[start]
@@ -45,16 +47,65 @@ def test_64_ranks_do_every_task_exactly_once(farm):
     assert len({each["rank"] for each in samples}) > 1
 
 
-def test_a_lost_rank_ends_the_job_as_incomplete(farm):
+def start_held(farm, under=()):
+    """Two ranks, each held in a sample until `go` exists. Returns the job and their ids."""
     # The subject's parent is the launcher, whose parent is the rank.
-    find_rank = "cut -d' ' -f4 /proc/$PPID/stat > pid; mv pid rank"
-    farm.suite(workload(f"[ -e go ] && exit; {find_rank}; exec sleep 600"))
-    job = farm.start("-n", 2)
-    wait_until((farm.root / "rank").exists)
-    rank = int(farm.lines("rank")[0])
-    assert rank in farm.processes()
-    os.kill(rank, signal.SIGKILL)
+    find_rank = "cut -d' ' -f4 /proc/$PPID/stat > pid$shard; mv pid$shard rank$shard"
+    farm.suite(workload(f"{find_rank}; until [ -e go ]; do sleep 0.02; done", shards=2))
+    job = farm.start(*([] if under else ["-n", 2]), under=under)
+    wait_until(lambda: farm.lines("rank0") and farm.lines("rank1"))
+    ranks = [int(farm.lines(f"rank{rank}")[0]) for rank in (0, 1)]
+    assert set(ranks) <= set(farm.processes())
+    return job, ranks
+
+
+@two_cores
+def test_the_loss_of_rank_0_ends_the_job_as_incomplete(farm):
+    job, ranks = start_held(farm)
+    os.kill(ranks[0], signal.SIGKILL)
     assert job.wait(PATIENCE) == 3
     wait_until(lambda: not farm.processes())
     farm.write("go", "")
     assert "resuming" in farm.run("--resume").stderr
+
+
+@two_cores
+@pytest.mark.parametrize(
+    ("fate", "under"), [("SIGKILL", []), ("SIGSTOP", [*MPIRUN, "--bind-to", "none", "-n", "2"])]
+)
+def test_rank_0_does_the_work_of_a_dead_or_silent_rank(farm, fate, under):
+    farm.env["IRFARM_SILENCE"] = "3s" if fate == "SIGSTOP" else "1h"
+    job, ranks = start_held(farm, under)
+    os.kill(ranks[1], signal.Signals[fate])
+    farm.write("go", "")
+    assert job.wait(PATIENCE) == 0, farm.lines("job0.log")
+    assert [each["rank"] for each in farm.table("samples")] == [0] * 8
+    wait_until(lambda: not farm.processes())
+
+
+@two_cores
+def test_the_loss_of_the_only_rank_that_fits_is_incomplete(farm):
+    find_rank = "cut -d' ' -f4 /proc/$PPID/stat > pid; mv pid rank"
+    farm.suite(workload(f"{find_rank}; until [ -e go ]; do sleep 0.02; done", cores=2))
+    one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    ranks = ["-n", "1", *one_core, IRFARM, "run", "suite.toml", ":", "-n", "1"]
+    job = farm.start(under=[IRFARM, "supervise", "--requeues", "0", "--", "mpirun", *ranks])
+    wait_until(lambda: farm.lines("rank"))
+    os.kill(int(farm.lines("rank")[0]), signal.SIGKILL)
+    assert job.wait(PATIENCE) == 3, farm.lines("job0.log")
+    assert "the only ranks that could do the rest" in "".join(farm.lines("job0.log"))
+    farm.write("go", "")
+    assert "resuming" in farm.run("--resume").stderr
+
+
+@two_cores
+def test_a_suspended_job_loses_no_rank(farm):
+    farm.env["IRFARM_SILENCE"] = "3s"
+    job, ranks = start_held(farm)
+    for number, pause in ((signal.SIGSTOP, 3.5), (signal.SIGCONT, 0)):
+        for rank in ranks:
+            os.kill(rank, number)
+        time.sleep(pause)
+    farm.write("go", "")
+    assert job.wait(PATIENCE) == 0
+    assert {each["rank"] for each in farm.table("samples")} == {0, 1}

@@ -1,5 +1,7 @@
 """`submit`, on a real Slurm of two nodes."""
 
+import os
+import signal
 from collections import Counter
 
 import pytest
@@ -79,6 +81,20 @@ def test_scancel_publishes_and_the_next_job_resumes(farm, slurm, launcher):
     assert_published_early(farm)
     farm.write("go", "")
     assert slurm.finish(submit(farm, slurm, "-n", 1, launcher=launcher))["ExitCode"] == "0:0"
+    assert_whole(farm)
+
+
+@launchers
+def test_a_job_that_loses_a_rank_still_finishes(farm, slurm, launcher):
+    farm.env["IRFARM_SILENCE"] = "4s"
+    script = "if [ $(hostname) = node2 -a ! -e go ]; then touch waiting; exec sleep 600; fi"
+    farm.suite(workload(script, sizes=[60], shards=SHARDS))
+    job = submit(farm, slurm, launcher=launcher)
+    wait_until((farm.root / "waiting").exists)
+    (rank,) = (pid for pid, name in slurm.hosts.processes("node2").items() if name == "irfarm")
+    os.kill(rank, signal.SIGKILL)
+    farm.write("go", "")
+    assert slurm.finish(job)["ExitCode"] == "0:0", log(farm, job)
     assert_whole(farm)
 
 
