@@ -13,6 +13,7 @@ from pathlib import Path
 
 import bisection
 import capacity
+import clusters
 import gpu_codegen
 import phases
 import verdicts
@@ -29,6 +30,8 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "ranks": (capacity.ranks, 1),
     "generation": (capacity.generation, 3),
     "large": (capacity.large, 1),
+    "kills": (clusters.kills, 100),
+    "coordinator": (clusters.coordinator, 3),
     "growth": (phases.growth, 3),
     "mem2reg": (phases.mem2reg, 1),
     "ptx": (gpu_codegen.compile_time, 9),
@@ -37,7 +40,7 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
 
 def parse_arguments() -> argparse.Namespace:
     listing = "\n".join(
-        f"  {name:<11}{measure.__doc__} Runs: {runs}." for name, (measure, runs) in FIGURES.items()
+        f"  {name:<12}{measure.__doc__} Runs: {runs}." for name, (measure, runs) in FIGURES.items()
     )
     parser = argparse.ArgumentParser(
         description=__doc__,

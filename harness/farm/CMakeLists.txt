@@ -10,3 +10,8 @@ irfarm_library(farm
   PRIVATE MPI::MPI_CXX)
 target_compile_definitions(irfarm_farm PRIVATE IRFARM_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 irfarm_test(farm SOURCES dispatcher_test.cpp LINK irfarm_farm)
+irfarm_benchmark(coordinator SOURCES coordinator_benchmark.cpp LINK irfarm_farm)
+if(TARGET coordinator_benchmark)
+  add_dependencies(coordinator_benchmark irfarm-launcher)
+  target_compile_definitions(coordinator_benchmark PRIVATE IRFARM_BIN_DIR="${IRFARM_BIN_DIR}")
+endif()
