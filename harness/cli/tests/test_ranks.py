@@ -4,6 +4,7 @@ import os
 import signal
 import time
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from conftest import IRFARM, MPIRUN, PATIENCE, needs, wait_until, workload
@@ -109,3 +110,25 @@ def test_a_suspended_job_loses_no_rank(farm):
     farm.write("go", "")
     assert job.wait(PATIENCE) == 0
     assert {each["rank"] for each in farm.table("samples")} == {0, 1}
+
+
+@two_cores
+def test_a_dead_ranks_build_is_done_again_and_blames_no_commit(farm, project):
+    project.commit()
+    hold = """
+        cut -d' ' -f4 /proc/$PPID/stat >> "$2/ranks"
+        until [ -e "$2/go" ]; do sleep 0.02; done
+    """
+    farm.write("build.sh", (farm.root / "build.sh").read_text() + hold)
+    job = farm.start("--rev", "HEAD~1..HEAD", "-n", 2)
+    wait_until(lambda: len(farm.lines("ranks")) == 2)
+    (other,) = (
+        int(pid)
+        for pid in farm.lines("ranks")
+        if b"PMIX_RANK=1\0" in Path(f"/proc/{pid}/environ").read_bytes()
+    )
+    os.kill(other, signal.SIGKILL)
+    wait_until(lambda: "has died" in "".join(farm.lines("job0.log")))
+    farm.write("go", "")
+    assert job.wait(PATIENCE) == 0, farm.lines("job0.log")
+    assert sorted(Counter(project.builds()).values()) == [1, 2]
