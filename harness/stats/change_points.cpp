@@ -77,19 +77,23 @@ Estimate levelOf(Values segment, double noise) {
   return known(own.value, std::max(own.error, noise / std::sqrt(std::ssize(segment))));
 }
 
-/// Whether a straight line fits `values` clearly better than a step at `split`.
-bool isRamp(Values values, std::size_t split, double noise) {
-  const auto count = static_cast<double>(values.size());
-  const auto left = static_cast<double>(split);
+/// How much less squared error a straight line leaves than the segments between `bounds` do.
+double gainOfLine(Values values, std::span<const std::size_t> bounds) {
+  const auto count = static_cast<double>(bounds.back() - bounds.front());
+  const double middle = static_cast<double>(bounds.front() + bounds.back() - 1) / 2;
   double moment = 0;
-  double step = 0;
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    moment += (static_cast<double>(index) - (count - 1) / 2) * values[index];
-    step += values[index] / (index < split ? -left : count - left);
+  double total = 0;
+  double gain = 0;
+  for (std::size_t segment = 1; segment < bounds.size(); ++segment) {
+    double sum = 0;
+    for (std::size_t index = bounds[segment - 1]; index < bounds[segment]; ++index) {
+      sum += values[index] - values[bounds.front()];
+      moment += (static_cast<double>(index) - middle) * values[index];
+    }
+    gain -= sum * sum / static_cast<double>(bounds[segment] - bounds[segment - 1]);
+    total += sum;
   }
-  const double slope = moment / (count * (count * count - 1) / 12);
-  const double gain = slope * moment - step * step * left * (count - left) / count;
-  return gain > 4 * noise * noise;
+  return gain + total * total / count + 12 * moment * moment / (count * (count * count - 1));
 }
 
 } // namespace
@@ -112,14 +116,14 @@ std::vector<ChangePoint> findChangePoints(Values values, double smallest, double
   const double noise =
       std::max(values.size() < fewestForNoise ? usualNoise : noiseOf(values), smallest / 10);
   const std::vector<double> calm = withoutSpikes(values, noise);
-  std::vector<std::size_t> bounds =
-      partition(calm, tuning::segmentPenalty * std::log(std::ssize(values)) * noise * noise);
-  const auto slice = [&](std::size_t first, std::size_t last) {
-    return Values(calm).subspan(bounds[first], bounds[last] - bounds[first]);
+  const double penalty = tuning::segmentPenalty * std::log(std::ssize(values)) * noise * noise;
+  std::vector<std::size_t> bounds = partition(calm, penalty);
+  const auto segment = [&](std::size_t index) {
+    return Values(calm).subspan(bounds[index], bounds[index + 1] - bounds[index]);
   };
   std::vector<Estimate> levels;
   for (std::size_t index = 0; index + 1 < bounds.size(); ++index)
-    levels.push_back(levelOf(slice(index, index + 1), noise));
+    levels.push_back(levelOf(segment(index), noise));
 
   // Join the two segments that differ least, until all neighbours differ surely and by enough.
   const double sure = known(0, 1).interval(tuning::changePointLevel).high;
@@ -134,26 +138,34 @@ std::vector<ChangePoint> findChangePoints(Values values, double smallest, double
       break;
     bounds.erase(bounds.begin() + weakest + 1);
     levels.erase(levels.begin() + weakest + 1);
-    levels[weakest] = levelOf(slice(weakest, weakest + 1), noise);
+    levels[weakest] = levelOf(segment(weakest), noise);
   }
 
+  // Steps in one direction are one gradual change if a line explains them clearly better.
   std::vector<ChangePoint> points;
-  for (std::size_t index = 1; index < levels.size(); ++index) {
-    ChangePoint point{bounds[index] - 1, bounds[index], levels[index - 1].value,
-                      difference(levels[index], levels[index - 1])};
-    if (isRamp(slice(index - 1, index + 1), bounds[index] - bounds[index - 1], noise)) {
+  const auto rises = [&](std::size_t index) {
+    return levels[index].value > levels[index - 1].value;
+  };
+  for (std::size_t first = 0; first + 1 < levels.size();) {
+    const auto isRampTo = [&](std::size_t last) {
+      const double saved = penalty * static_cast<double>(last - first - 1);
+      return gainOfLine(calm, std::span(bounds).subspan(first, last - first + 2)) + saved >
+             4 * noise * noise;
+    };
+    std::size_t last = first + 1;
+    while (last + 1 < levels.size() && rises(last + 1) == rises(last))
+      ++last;
+    while (last > first + 1 && !isRampTo(last))
+      --last;
+    ChangePoint point{bounds[last] - 1, bounds[last], levels[first].value,
+                      difference(levels[last], levels[first])};
+    if (isRampTo(last)) {
       // A segment's level is that of its middle.
-      point.from = (bounds[index - 1] + bounds[index] - 1) / 2;
-      point.to = (bounds[index] + bounds[index + 1] - 1) / 2;
+      point.from = (bounds[first] + bounds[first + 1] - 1) / 2;
+      point.to = (bounds[last] + bounds[last + 1] - 1) / 2;
     }
-    if (!points.empty() && points.back().to == point.from && point.to > point.from + 1 &&
-        points.back().to > points.back().from + 1 &&
-        points.back().change.value * point.change.value > 0) {
-      points.back().to = point.to;
-      points.back().change.value += point.change.value;
-    } else {
-      points.push_back(point);
-    }
+    points.push_back(point);
+    first = last;
   }
   return points;
 }
