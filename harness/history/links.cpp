@@ -1,6 +1,7 @@
 #include "harness/history/links.h"
 
 #include "harness/judge/case_findings.h"
+#include "harness/store/run_file.h"
 #include "harness/support/hash.h"
 #include "harness/support/text.h"
 
@@ -92,6 +93,14 @@ std::vector<Found> linksOf(const Run& run, const RunRequests& wanted, const std:
   return found;
 }
 
+std::optional<Run> load(const store::Store& store, const store::Entry& entry) {
+  try {
+    return store::readMeasurements(entry.path);
+  } catch (const std::exception&) {
+    return store.load(entry); // It words the warning.
+  }
+}
+
 } // namespace
 
 Links readLinks(const store::Store& store, std::span<const RunRequests> runs,
@@ -100,16 +109,19 @@ Links readLinks(const store::Store& store, std::span<const RunRequests> runs,
   std::map<SeriesKey, std::size_t> places;
   std::deque<std::future<std::vector<Found>>> pending;
   const auto collectOldest = [&] {
+    std::size_t place = 0;
     for (const auto& [key, threshold, link] : pending.front().get()) {
-      const auto [place, isNew] = places.try_emplace(key, links.series.size());
-      if (isNew)
+      // Runs mostly have their series in one order, which saves the search.
+      if (place == links.series.size() || key != links.series[place])
+        place = places.try_emplace(key, links.series.size()).first->second;
+      if (place == links.series.size())
         links.series.push_back({key, threshold});
-      links.series[place->second].links.push_back(link);
+      links.series[place++].links.push_back(link);
     }
     pending.pop_front();
   };
   for (const RunRequests& wanted : runs) {
-    std::optional<Run> run = wanted.requests.empty() ? std::nullopt : store.load(*wanted.entry);
+    std::optional<Run> run = wanted.requests.empty() ? std::nullopt : load(store, *wanted.entry);
     if (!run)
       continue;
     if (links.suitePath.empty())

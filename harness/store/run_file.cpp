@@ -135,18 +135,27 @@ void writeSamples(h5::File& file, const std::vector<Sample>& samples) {
   writeTable(file, "failures", failures);
 }
 
-void readSamples(const h5::File& file, std::vector<Sample>& samples) {
+void readReadings(const h5::File& file, std::vector<Sample>& samples) {
   std::vector<Series> series;
   std::vector<ReadingRow> readings;
-  std::vector<FailureRow> failures;
-  readTable(file, "samples", samples);
   readTable(file, "series", series);
   readTable(file, "readings", readings);
-  readTable(file, "failures", failures);
   std::vector<const Series*> interned(series.size());
   std::ranges::transform(series, interned.begin(), intern);
+  std::vector<std::uint32_t> counts(samples.size());
   for (const ReadingRow& row : readings)
-    samples.at(row.sample).readings.push_back({interned.at(row.series), row.value});
+    ++counts.at(row.sample);
+  for (const ReadingRow& row : readings) {
+    samples[row.sample].readings.reserve(counts[row.sample]);
+    samples[row.sample].readings.push_back({interned.at(row.series), row.value});
+  }
+}
+
+void readSamples(const h5::File& file, std::vector<Sample>& samples) {
+  readTable(file, "samples", samples);
+  readReadings(file, samples);
+  std::vector<FailureRow> failures;
+  readTable(file, "failures", failures);
   for (const FailureRow& row : failures)
     samples.at(row.sample).failure = static_cast<const Failure&>(row);
 }
@@ -182,6 +191,21 @@ Run readRunFile(const fs::path& path, Extent extent) {
   readTable(file, "machines", run.machines);
   if (extent == Extent::Whole)
     readSamples(file, run.samples);
+  checkIndices(run);
+  return run;
+}
+
+Run readMeasurements(const fs::path& path) {
+  const h5::File file(path);
+  Run run{.header = readHeader(file, {"suite_path", "purpose"})};
+  readTable(file, "subjects", run.subjects, {"name", "build_error"});
+  readTable(file, "workloads", run.workloads);
+  readTable(file, "cases", run.cases);
+  readTable(file, "machines", run.machines, {"key", "cpu", "cores"});
+  readTable(file, "samples", run.samples,
+            {"case", "step", "head", "mode", "round", "shard", "input_hash", "machine_key",
+             "subject", "status", "cpu", "wall", "blocked", "peak_rss", "instructions", "device"});
+  readReadings(file, run.samples);
   checkIndices(run);
   return run;
 }

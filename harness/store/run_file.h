@@ -15,4 +15,7 @@ void publishRunFile(const std::filesystem::path& path, const record::Run& run);
 /// Throws NewerFormat, or another std::exception if the file is damaged.
 record::Run readRunFile(const std::filesystem::path& path, Extent extent);
 
+/// Only what verdicts rest on, with the suite's path and the types of machine. It throws likewise.
+record::Run readMeasurements(const std::filesystem::path& path);
+
 } // namespace irfarm::store
