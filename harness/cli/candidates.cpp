@@ -97,12 +97,12 @@ std::optional<std::string> Candidates::commitOf(const std::string& revision) {
   if (std::optional<std::string> hash = completeHash(revision, hashes))
     return hash;
   std::optional<std::string> resolved;
-  std::set<std::string> tried{""};
+  std::set<std::string> tried;
   for (Entry& entry : entries) {
     if (std::ranges::all_of(entry.run.subjects, &std::string::empty, &Subject::commit) ||
         !allows(entry) || !tried.insert(entry.run.header.repository).second)
       continue;
-    const auto repository = history::repositoryAt(entry.run.header.repository);
+    const auto repository = history::repositoryOf(entry.run);
     if (const auto commit = repository ? repository->find(revision) : std::nullopt) {
       resolved = commit->hash;
       if (hashes.contains(commit->hash))

@@ -29,7 +29,7 @@ void noteIfMoved(judge::Comparison& comparison, const judge::Party& party, const
   const record::Subject& subject = party.run().subjects[party.subject];
   if (subject.depth == 0 || subject.name != wanted.text || subject.commit.starts_with(subject.name))
     return;
-  const auto repository = history::repositoryAt(party.run().header.repository);
+  const auto repository = history::repositoryOf(party.run());
   const auto now = repository ? repository->find(subject.name) : std::nullopt;
   if (now && now->hash != subject.commit)
     comparison.notes.push_back(fmt::format("{} was {} when it was measured, and is now {}.",

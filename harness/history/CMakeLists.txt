@@ -1,6 +1,6 @@
 irfarm_library(history
-  SOURCES acknowledgements.cpp ancestry.cpp changes.cpp history.cpp links.cpp paired_line.cpp
-          stretches.cpp unpaired_line.cpp
+  SOURCES acknowledgements.cpp ancestry.cpp candidates.cpp changes.cpp history.cpp links.cpp
+          paired_line.cpp stretches.cpp unpaired_line.cpp
   PUBLIC irfarm_judge irfarm_git irfarm_store PRIVATE Threads::Threads)
 
 if(IRFARM_BUILD_TESTS)

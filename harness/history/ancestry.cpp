@@ -29,6 +29,35 @@ std::vector<const Subject*> commitsOf(const record::Run& run) {
   return commits;
 }
 
+/// A shallow clone counts depths from where it was cut, which differs from clone to clone. This
+/// shifts each run's depths to agree with those known, at a commit that they share.
+struct AlignedDepths {
+  std::unordered_map<std::string, std::int64_t> depths;
+  std::optional<std::int64_t> shift; ///< Of the last run added.
+  bool isUniform = true;
+
+  void add(const record::Run& run) {
+    const std::vector<const Subject*> commits = commitsOf(run);
+    const auto shared = std::ranges::find_if(
+        commits, [&](const Subject* subject) { return depths.contains(subject->commit); });
+    const std::int64_t own = shared == commits.end()
+                                 ? shift.value_or(0)
+                                 : of(*shared) - static_cast<std::int64_t>((*shared)->depth);
+    isUniform &= shift.value_or(own) == own;
+    shift = own;
+    for (const Subject* subject : commits)
+      depths.try_emplace(subject->commit, static_cast<std::int64_t>(subject->depth) + own);
+  }
+
+  std::int64_t of(const Subject* subject) const { return depths.at(subject->commit); }
+};
+
+bool holdsCommitOf(const git::Repository& repository, const record::Run& run) {
+  return std::ranges::any_of(run.subjects, [&](const Subject& subject) {
+    return !subject.commit.empty() && repository.find(subject.commit);
+  });
+}
+
 } // namespace
 
 std::optional<git::Repository> repositoryAt(const fs::path& folder) {
@@ -41,12 +70,20 @@ std::optional<git::Repository> repositoryAt(const fs::path& folder) {
   }
 }
 
+std::optional<git::Repository> repositoryOf(const record::Run& run) {
+  std::optional<git::Repository> stored = repositoryAt(run.header.repository);
+  if (stored && holdsCommitOf(*stored, run))
+    return stored;
+  std::optional<git::Repository> here = repositoryAt(".");
+  return here && holdsCommitOf(*here, run) ? here : stored;
+}
+
 std::vector<git::Repository> repositoriesOf(std::span<const Entry> runs) {
   std::vector<git::Repository> repositories;
   std::set<std::string> tried;
   for (const Entry& entry : runs)
     if (tried.insert(entry.run.header.repository).second)
-      if (std::optional<git::Repository> repository = repositoryAt(entry.run.header.repository))
+      if (std::optional<git::Repository> repository = repositoryOf(entry.run))
         repositories.push_back(std::move(*repository));
   return repositories;
 }
@@ -55,13 +92,16 @@ Ancestry::Ancestry(std::span<const Entry> runs, const std::string& branch) {
   if (const std::vector<git::Repository> found = repositoriesOf(runs); !found.empty())
     repository = found.front();
   if (!repository && !branch.empty())
-    throw InputError(fmt::format("--branch needs the repository {}, which is not there",
+    throw InputError(fmt::format("--branch needs the repository {}, which is not there; a clone "
+                                 "that has its commits serves too, as the working folder",
                                  runs.front().run.header.repository));
-  if (repository && followGit(runs, branch))
-    return;
-  repository.reset();
-  positions.clear();
-  followDepths(runs);
+  if (repository && !followGit(runs, branch)) {
+    repository.reset();
+    line.clear();
+    positions.clear();
+  }
+  if (!repository || repository->isShallow())
+    followDepths(runs);
 }
 
 void Ancestry::follow(const std::string& tip) {
@@ -98,37 +138,52 @@ bool Ancestry::followGit(std::span<const Entry> runs, const std::string& branch)
 }
 
 void Ancestry::followDepths(std::span<const Entry> runs) {
-  std::map<std::uint64_t, std::string> byDepth;
+  std::vector<const record::Run*> nights;
   std::vector<const record::Run*> others;
-  // Going back through the nights, a commit that is no shallower than a later one was rebased away.
-  for (const Entry& entry : runs) {
-    if (entry.run.header.purpose != Purpose::Night)
-      others.push_back(&entry.run);
-    else
-      for (const Subject* subject : commitsOf(entry.run))
-        if (byDepth.empty() || subject->depth < byDepth.begin()->first)
-          byDepth[subject->depth] = subject->commit;
-  }
-  const bool hasNights = !byDepth.empty();
+  for (const Entry& entry : runs)
+    (entry.run.header.purpose == Purpose::Night ? nights : others).push_back(&entry.run);
   std::ranges::sort(others, std::greater(), [](const record::Run* run) {
     return std::pair(run->subjects.size(), run->header.started);
   });
+  AlignedDepths aligned{{positions.begin(), positions.end()}};
+  for (const auto& group : {nights, others})
+    for (const record::Run* run : group)
+      aligned.add(*run);
+
+  std::map<std::int64_t, std::string> byDepth;
+  for (const std::string& commit : line)
+    byDepth[aligned.depths.at(commit)] = commit;
+  // Going back through the nights, a commit that is no shallower than a later one was rebased away.
+  for (const record::Run* run : nights)
+    for (const Subject* subject : commitsOf(*run))
+      if (byDepth.empty() || aligned.of(subject) < byDepth.begin()->first)
+        byDepth[aligned.of(subject)] = subject->commit;
+  const auto isOnLine = [&](const Subject* subject) {
+    const auto found = byDepth.find(aligned.of(subject));
+    return found != byDepth.end() && found->second == subject->commit;
+  };
   for (const record::Run* run : others) {
     std::vector<const Subject*> commits = commitsOf(*run);
-    const auto isOnLine = [&](const Subject* subject) {
-      const auto found = byDepth.find(subject->depth);
-      return found != byDepth.end() && found->second == subject->commit;
-    };
     // Beside nights, a run that does not end on their line may be of any branch.
-    if (hasNights && run->header.purpose != Purpose::Confirm && !isOnLine(commits.front()))
+    if (!nights.empty() && run->header.purpose != Purpose::Confirm && !isOnLine(commits.front()))
       continue;
     std::ranges::reverse(commits);
-    for (const Subject* subject : commits)
-      if (!isOnLine(subject) && !byDepth.emplace(subject->depth, subject->commit).second)
+    for (const Subject* subject : commits) {
+      const bool isRuledOutByGit = repository && aligned.of(subject) > 0;
+      if (!isOnLine(subject) &&
+          (isRuledOutByGit || !byDepth.emplace(aligned.of(subject), subject->commit).second))
         break;
+    }
   }
+
+  const std::int64_t shift = aligned.shift.value_or(0);
+  arePositionsDepths = aligned.isUniform && shift <= 0;
+  const std::int64_t lift =
+      arePositionsDepths ? -shift : std::max<std::int64_t>(0, 1 - byDepth.begin()->first);
   for (const auto& [depth, commit] : byDepth)
-    positions[commit] = depth;
+    positions[commit] = static_cast<std::uint64_t>(depth + lift);
+  if (repository && byDepth.begin()->first < 1)
+    cloneStart = positions.at(line.front());
 }
 
 std::uint64_t Ancestry::positionOf(const std::string& commit) const {
@@ -139,11 +194,13 @@ std::uint64_t Ancestry::positionOf(const std::string& commit) const {
 std::uint64_t Ancestry::arrivalOf(const std::string& commit, std::uint64_t depth) const {
   if (const std::uint64_t position = positionOf(commit))
     return position;
-  if (!repository) {
+  if (!repository || !repository->find(commit)) {
     const auto isTaken = [&](const auto& each) { return each.second == depth; };
-    return std::ranges::any_of(positions, isTaken) ? 0 : depth;
+    const bool isPlaced = arePositionsDepths && (!repository || depth < cloneStart) &&
+                          std::ranges::none_of(positions, isTaken);
+    return isPlaced ? depth : 0;
   }
-  if (!repository->find(commit) || !repository->isAncestor(commit, line.back()))
+  if (!repository->isAncestor(commit, line.back()))
     return 0;
   const auto merge = std::ranges::partition_point(
       line, [&](const std::string& each) { return !repository->isAncestor(commit, each); });

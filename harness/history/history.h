@@ -87,7 +87,12 @@ struct Line {
 
   /// Whether `to` is the only commit that a change between the two can have come from.
   bool isOneCommit(std::uint32_t from, std::uint32_t to) const {
-    return points[from].depth > 0 && points[to].depth == points[from].depth + 1;
+    const Point& older = points[from];
+    const Point& newer = points[to];
+    // Depths from shallow clones compare only within a run, as a merged commit's and its parent's.
+    if (older.isMerged || newer.isMerged)
+      return newer.depth == older.depth + 1;
+    return older.position > 0 && newer.position == older.position + 1;
   }
 };
 

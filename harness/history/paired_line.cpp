@@ -51,6 +51,10 @@ Numbers placeCommits(Line& line, std::span<const Entry> runs, const Ancestry& an
     line.notes.push_back(fmt::format("Left out: {} off this line, from another branch or rebased "
                                      "away. --branch follows another line.",
                                      countOf(others, "measured commit")));
+  if (ancestry.isPastClone())
+    line.notes.emplace_back(
+        "The clone is shallow, so older commits are in the order of their stored "
+        "depths. `git fetch --unshallow` completes it.");
   return numbers;
 }
 
@@ -114,7 +118,27 @@ private:
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::set<std::string>> reworked;
 };
 
-/// An acknowledged commit accepts each regression that it may have caused.
+/// Whether little of a creep came after the position `arrival`.
+bool isOverBy(const Line& line, const Change& creep, std::uint64_t arrival) {
+  const Series& series = line.series[creep.series];
+  const auto isBefore = [&](const Level& level) {
+    return line.points[level.point].position < arrival;
+  };
+  for (const std::vector<Level>& levels : series.stretches) {
+    const auto start = std::ranges::find(levels, creep.from, &Level::point);
+    const auto end = std::ranges::find(levels, creep.to, &Level::point);
+    if (start == levels.end() || end == levels.end())
+      continue;
+    const double accepted = std::partition_point(start, end, isBefore)->value;
+    const double share = (end->value - accepted) / (end->value - start->value);
+    if (share <= 0 ||
+        (share < 0.25 && std::abs(end->value - accepted) <= series.threshold * std::abs(accepted)))
+      return true;
+  }
+  return line.points[creep.to].position == arrival;
+}
+
+/// An acknowledged commit accepts each regression that it may have caused, and creep up to it.
 void accept(Line& line, const Acknowledgement& item, const Ancestry& ancestry) {
   const std::uint64_t arrival = ancestry.arrivalOf(item.commit, item.depth);
   // Where the commit's own share is known, the rest of its range is not its doing.
@@ -131,7 +155,8 @@ void accept(Line& line, const Acknowledgement& item, const Ancestry& ancestry) {
     const Series& series = line.series[change.series];
     const bool isItsOwn = item.commit == to.commit && line.isOneCommit(change.from, change.to);
     if (change.isRegression && (isItsOwn || (isInRange && !narrowed.contains(change.series))) &&
-        selects(item.only, series.workload, series.caseLabel()))
+        selects(item.only, series.workload, series.caseLabel()) &&
+        (change.kind != Kind::Creep || isOverBy(line, change, arrival)))
       change.accepted = item;
   }
 }

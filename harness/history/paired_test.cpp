@@ -78,6 +78,23 @@ TEST_F(PairedTest, AnAnchorCatchesCreepThatNoNightSees) {
   EXPECT_THAT(changes(), ElementsAre("confirmed creep 10-50 +4%"));
 }
 
+TEST_F(PairedTest, AnAnchorSettlesAnInconclusiveNight) {
+  steps = {{25, 1.05}};
+  nights(10, 20);
+  const SimulatedStore::Cost steady = store.cost;
+  store.cost = [&](Sample& sample, const Subject& subject) {
+    steady(sample, subject);
+    sample.cpuSeconds *= sample.subject == sample.round % 2 ? 1.1 : 1;
+  };
+  store.plan.workloads[0].maxSamples = 6;
+  nights(20, 30);
+  EXPECT_FALSE(store.history().alarms());
+  store.cost = steady;
+  nights(30, 40);
+  store.addCommits(Purpose::Anchor, {10, 40});
+  EXPECT_THAT(changes(), ElementsAre("confirmed step 20-30 +5%"));
+}
+
 TEST_F(PairedTest, AnAnchorCorrectsErrorsThatPiledUp) {
   for (std::uint64_t depth = 20; depth <= 110; depth += 10)
     steps[depth] = 1.01;
@@ -194,6 +211,40 @@ TEST_F(PairedTest, AnAcknowledgementCoversTheRangeThatHoldsItsCommit) {
   EXPECT_FALSE(store.history().alarms());
   EXPECT_TRUE(acknowledged.covers(madeUpCommit(25).commit, "w0", "100"));
   EXPECT_FALSE(acknowledged.covers(madeUpCommit(25).commit, "w0", "200"));
+}
+
+TEST_F(PairedTest, AnAcknowledgementAcceptsCreepOnlyUpToItsCommit) {
+  for (std::uint64_t depth = 20; depth <= 110; depth += 10)
+    steps[depth] = 1.01;
+  nights(10, 110);
+  store.addCommits(Purpose::Anchor, {10, 110});
+  Acknowledgements acknowledged(folder.path());
+  acknowledged.add({.commit = madeUpCommit(45).commit, .depth = 45});
+  EXPECT_TRUE(store.history().alarms());
+  acknowledged.add({.commit = madeUpCommit(100).commit, .depth = 100});
+  EXPECT_FALSE(store.history().alarms());
+}
+
+TEST_F(PairedTest, NightsInFreshShallowClonesFormOneLine) {
+  store.cost = [](Sample& sample, const Subject& subject) {
+    sample.cpuSeconds = subject.title < "Commit 23" ? 1 : 1.05;
+  };
+  for (const auto& [base, head] : {std::pair(10, 11), {11, 20}, {20, 29}, {29, 30}}) {
+    std::vector subjects{madeUpCommit(base), madeUpCommit(head)};
+    for (Subject& subject : subjects)
+      subject.depth -= head - 10;
+    store.add(Purpose::Night, subjects);
+  }
+  const Line all = line();
+  std::vector<std::uint64_t> distances(all.points.size());
+  std::ranges::transform(all.points, distances.begin(), [&](const Point& point) {
+    return point.position - all.points[0].position;
+  });
+  ASSERT_THAT(distances, ElementsAre(0, 1, 10, 19, 20));
+  EXPECT_TRUE(all.isOneCommit(3, 4));
+  ASSERT_EQ(all.changes.size(), 1U);
+  EXPECT_EQ(all.changes[0].to, 3U);
+  EXPECT_FALSE(all.isOneCommit(2, 3));
 }
 
 TEST_F(PairedTest, TextFitsWhateverTheNames) {
