@@ -15,6 +15,7 @@ import bisection
 import capacity
 import clusters
 import gpu_codegen
+import history
 import phases
 import verdicts
 from rig import Result, Rig, RigError
@@ -32,6 +33,8 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "large": (capacity.large, 1),
     "kills": (clusters.kills, 100),
     "coordinator": (clusters.coordinator, 3),
+    "steps": (history.steps, 100),
+    "year": (history.year, 3),
     "growth": (phases.growth, 3),
     "mem2reg": (phases.mem2reg, 1),
     "ptx": (gpu_codegen.compile_time, 9),

@@ -57,7 +57,7 @@ Json inNights(const fs::path& folder, const std::vector<Truth>& truths) {
     for (const Level& level : line.series[index].stretches.at(0))
       series["levels"].push_back(level.value);
     for (const Change& change : line.changes)
-      if (change.series == index)
+      if (change.series == index && change.status != Status::Refuted)
         series["found"].push_back(change.to);
     all.push_back(std::move(series));
   }
@@ -99,7 +99,8 @@ Json steps(const fs::path& folder, std::uint32_t series, std::uint32_t nights) {
 }
 
 /// A case has ten series: its total's time and memory, and eight phases. A night is ten commits,
-/// every 25th slows one case by 5%, and anchors and controls take a quarter of the cases.
+/// and every 25th slows one case by 5%. As in `nightly`, each night also pairs all cases with an
+/// anchor that is renewed monthly. Controls have one case, since their samples are never read.
 Json year(const fs::path& folder, std::uint32_t series, std::uint32_t nights) {
   const std::uint32_t cases = std::max(series / 10, 1U);
   std::vector<const record::Series*> phases;
@@ -121,9 +122,9 @@ Json year(const fs::path& folder, std::uint32_t series, std::uint32_t nights) {
     store.plan = judge::blankRun({}, cases, {100});
     store.addCommits(Purpose::Night,
                      night == 1 ? std::vector{depth} : std::vector{depth - 10, depth});
-    store.plan = judge::blankRun({}, (cases + 3) / 4, {100});
-    if (night > 2)
-      store.addCommits(Purpose::Anchor, {10 * (night - std::min(night - 1, anchorAge)), depth});
+    if (night > 2 && (night - 2) % anchorAge != 0)
+      store.addCommits(Purpose::Anchor, {10 * (night - 1 - (night - 2) % anchorAge), depth});
+    store.plan = judge::blankRun({}, 1, {100});
     store.addCommits(Purpose::Control, {depth, depth});
     heads.push_back(madeUpCommit(depth).commit);
   }
