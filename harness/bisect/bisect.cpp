@@ -145,9 +145,23 @@ Bisection bisectFirst(Trials& trials, const git::Commit& good, const git::Commit
   farm.say(fmt::format("bisecting on {} {} of {}", target.row().series->phase,
                        target.row().series->metric, target.caseName()));
   FarmOracle oracle(trials, target, result);
+  git::Commit start = good;
+  double total = target.total();
+  if (const auto fork = farm.repository().mergeBase(good.hash, bad.hash);
+      fork && fork->hash != good.hash &&
+      oracle.probe(good, {*fork}, total / 2, false).front().value_or(0) > total / 2) {
+    // Against good, every commit on bad's line would look bad.
+    const Oracle::Pair rest = oracle.compare(*fork, bad);
+    if (!rest.regressed) {
+      result.fork = fork;
+      return result;
+    }
+    start = *fork;
+    total = *rest.effect;
+  }
   // Builds in one folder take turns, and then a wider search is only a longer one.
   const std::size_t width = farm.buildsInTurn() ? 1 : std::min(farm.width(), maxWidth);
-  result.steps = search(oracle, good, bad, target.total(), {width, options.firstParent});
+  result.steps = search(oracle, start, bad, total, {width, options.firstParent});
   takeAccounted(trials, result, targets);
   return result;
 }
@@ -169,13 +183,17 @@ Inquiry inquire(farm::Farm& farm, const git::Commit& good, const git::Commit& ba
     if (std::exchange(isFirst, false) || isCheaper ||
         (targets.empty() && ends.comparison.verdict() < inquiry.ends.verdict()))
       inquiry.ends = ends.comparison;
+    if (!own.empty())
+      inquiry.otherVariants.push_back(variant);
     if (isCheaper) {
       targets = std::move(own);
       chosen.emplace(std::move(trials));
     }
   }
-  if (chosen)
+  if (chosen) {
     inquiry.bisection = bisectFirst(*chosen, good, bad, targets, options);
+    std::erase(inquiry.otherVariants, chosen->variant());
+  }
   for (const auto& [cost, target] : targets)
     inquiry.others.push_back(target.row().workload);
   inquiry.builds = farm.buildCount();

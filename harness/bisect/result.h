@@ -30,7 +30,9 @@ struct Bisection {
   git::Commit bad;
   std::string variant;
   judge::Row target;       ///< The series that was followed, between good and bad.
-  std::vector<Step> steps; ///< Oldest first, and never empty.
+  std::vector<Step> steps; ///< Oldest first. Empty only with a `fork`.
+  /// Where good's line left bad's, if that has the change already: good has a gain that bad lacks.
+  std::optional<git::Commit> fork;
   std::vector<Skip> skipped;
   std::vector<std::string> workloads; ///< The target's, then others that the culprit accounts for.
   std::size_t probes = 0;
@@ -54,9 +56,10 @@ struct Bisection {
 struct Inquiry {
   git::Commit good;
   git::Commit bad;
-  judge::Comparison ends;             ///< Of bad against good.
-  std::optional<Bisection> bisection; ///< Absent when nothing regressed.
-  std::vector<std::string> others;    ///< Workloads that regressed for some other reason.
+  judge::Comparison ends;                 ///< Of bad against good.
+  std::optional<Bisection> bisection;     ///< Absent when nothing regressed.
+  std::vector<std::string> others;        ///< Workloads that regressed for some other reason.
+  std::vector<std::string> otherVariants; ///< Those that regressed, and were not followed.
   std::size_t builds = 0;
 };
 

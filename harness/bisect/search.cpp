@@ -12,8 +12,8 @@ constexpr double remainderShare = 0.25;
 /// Less than this share counts as none of the change.
 constexpr double negligibleShare = 0.2;
 
-/// The shares of the change to search for, in turn. Between two equal steps, every commit lies at one
-/// half, and noise alone would choose among them.
+/// The shares of the change to search for, in turn. Between two equal steps, every commit lies at
+/// one half, and noise alone would choose among them.
 constexpr std::array cutShares{0.5, 0.25, 0.75};
 
 constexpr int maxSearches = 6;

@@ -1,5 +1,6 @@
 #include "harness/bisect/trials.h"
 
+#include "harness/plan/programs.h"
 #include "harness/plan/selection.h"
 
 #include <algorithm>
@@ -61,7 +62,8 @@ plan::Selection Trials::selectionOf(const Request& request) const {
 
 std::optional<Trial> Trials::recall(const git::Commit& base, const git::Commit& head,
                                     const Request& request) {
-  const Run wanted = plan::makePlan(job.suite(), selectionOf(request)).run;
+  const plan::Plan plan = plan::makePlan(job.suite(), selectionOf(request));
+  const Run& wanted = plan.run;
   const std::set<std::string> cases = casesOf(wanted);
   const std::array keys{job.keyOf(base), job.keyOf(head)};
   const auto tryRun = [&](const Run& outline, auto load) -> std::optional<Trial> {
@@ -85,12 +87,16 @@ std::optional<Trial> Trials::recall(const git::Commit& base, const git::Commit& 
   for (const auto& run : std::views::reverse(taken))
     if (std::optional<Trial> trial = tryRun(*run, [&] { return run; }))
       return trial;
-  for (const store::Entry& entry : stored)
+  const double edited = plan::inputsWritten(plan);
+  for (const store::Entry& entry : stored) {
+    if (entry.run.header.started < edited)
+      continue;
     if (std::optional<Trial> trial = tryRun(entry.run, [&] {
           std::optional<Run> run = job.store().load(entry);
           return run ? std::make_shared<const Run>(std::move(*run)) : nullptr;
         }))
       return trial;
+  }
   return std::nullopt;
 }
 

@@ -3,13 +3,27 @@
 #include "harness/cli/job.h"
 #include "harness/cli/output.h"
 #include "harness/report/bisect_report.h"
+#include "harness/support/error.h"
+#include "harness/support/text.h"
 
 namespace irfarm::cli {
+namespace {
+
+git::Commit endOf(const git::Repository& repository, const std::string& option,
+                  const std::string& name) {
+  // Unlike `require`, this brings a mirror up to date.
+  const std::vector<git::Revision> revisions = repository.resolve(name);
+  if (revisions.size() != 1)
+    throw InputError(option + " takes one commit, and '" + printable(name) + "' is a range");
+  return revisions.front().commit;
+}
+
+} // namespace
 
 int bisect(const BisectOptions& options) {
   return runJob(options, [&](farm::Farm& farm) {
-    const git::Commit good = farm.repository().require(options.good).commit;
-    const git::Commit bad = farm.repository().require(options.bad).commit;
+    const git::Commit good = endOf(farm.repository(), "--good", options.good);
+    const git::Commit bad = endOf(farm.repository(), "--bad", options.bad);
     const bisect::Inquiry inquiry =
         bisect::inquire(farm, good, bad, {options.firstParent, options.fresh});
     emit(options.format == "json" ? report::inquiryJson(inquiry) : report::inquiryText(inquiry),

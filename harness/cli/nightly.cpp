@@ -22,8 +22,8 @@ class Branch {
 public:
   Branch(const NightlyOptions& options, const suite::Suite& suite)
       : given(options.branch.empty() ? suite.nightly.branch : options.branch),
-        name(given.empty() ? "HEAD" : given), ledger(options.store, suite.name, name),
-        fetches(!options.noFetch) {}
+        name(given.empty() ? "HEAD" : given),
+        ledger(options.store, suite.name, name, options.selection), fetches(!options.noFetch) {}
 
   /// Nothing if that is the last commit measured.
   std::optional<git::Commit> findNewHead(const git::Repository& repository) const {

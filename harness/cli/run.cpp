@@ -3,6 +3,7 @@
 #include "harness/plan/programs.h"
 #include "harness/report/listings.h"
 #include "harness/report/report.h"
+#include "harness/support/error.h"
 
 #include <algorithm>
 #include <set>
@@ -63,6 +64,9 @@ int run(const RunOptions& options) {
     plan::Recipe recipe{options.selection};
     if (!options.revisions.empty())
       recipe.installs = farm.build(resolveAll(farm.repository(), options.revisions));
+    else if (farm.suite().build)
+      if (const auto missing = plan::findUninstalled(plan::makePlan(farm.suite(), recipe)))
+        throw InputError("there is no " + *missing + " until a revision is built: give --rev");
     return printComparisons(farm.measure(std::move(recipe), options.resume ? farm::Reuse::Unfinished
                                                                            : farm::Reuse::Nothing));
   });

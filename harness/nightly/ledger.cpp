@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
+#include <set>
 #include <sys/file.h>
 
 namespace irfarm::nightly {
@@ -17,18 +18,29 @@ using record::Json;
 namespace {
 
 /// The name itself where that is safe, and else something like it with a hash.
-std::string fileNameOf(const std::string& name) {
-  std::string safe = name.substr(0, 80);
+std::string fileNameOf(const std::string& name, std::size_t longest = 72) {
+  std::string safe = name.substr(0, longest);
   for (char& letter : safe)
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && letter != '-' && letter != '_')
       letter = '_';
   return safe == name ? safe : fmt::format("{}.{:08x}", safe, hashBytes(name) >> 32);
 }
 
+std::string suffixOf(const plan::Selection& selection) {
+  std::string suffix;
+  if (const std::set names(selection.subjects.begin(), selection.subjects.end()); !names.empty())
+    suffix += "@subject-" + fileNameOf(fmt::format("{}", fmt::join(names, ",")), 24);
+  if (!selection.only.empty())
+    suffix += "@only-" + fileNameOf(selection.only, 24);
+  return suffix;
+}
+
 } // namespace
 
-Ledger::Ledger(const fs::path& store, const std::string& suite, const std::string& branch)
-    : root(store / "nights" / (fileNameOf(suite) + "@" + fileNameOf(branch))) {}
+Ledger::Ledger(const fs::path& store, const std::string& suite, const std::string& branch,
+               const plan::Selection& selection)
+    : whole(store / "nights" / (fileNameOf(suite) + "@" + fileNameOf(branch))),
+      root(whole.string() + suffixOf(selection)) {}
 
 bool Ledger::tryLock() {
   fs::create_directories(root);
@@ -38,7 +50,7 @@ bool Ledger::tryLock() {
 }
 
 State Ledger::read() const {
-  const fs::path path = root / "state.json";
+  const fs::path path = (fs::exists(root / "state.json") ? root : whole) / "state.json";
   if (!fs::exists(path))
     return {};
   try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/plan/plan.h"
 #include "harness/support/files.h"
 
 #include <map>
@@ -18,16 +19,18 @@ struct State {
 };
 
 /// The folder in a store for the nights of one suite on one branch: their state and reports.
+/// Nights that select a part of the suite have their own, since they tell nothing of the rest.
 class Ledger {
 public:
-  Ledger(const fs::path& store, const std::string& suite, const std::string& branch);
+  Ledger(const fs::path& store, const std::string& suite, const std::string& branch,
+         const plan::Selection& selection);
 
   const fs::path& folder() const { return root; }
 
   /// False if another night holds it. The lock lasts as long as this object or its process.
   bool tryLock();
 
-  /// Throws InputError if it is damaged.
+  /// A part starts from the state of the whole. Throws InputError if it is damaged.
   State read() const;
   void write(const State& state) const;
 
@@ -37,6 +40,7 @@ public:
   fs::path latest() const;
 
 private:
+  fs::path whole;
   fs::path root;
   Descriptor lock;
 };

@@ -22,17 +22,31 @@ namespace {
 /// So that a first night on a long imported history does not spend itself on them.
 constexpr std::size_t maxConfirmations = 4;
 
-/// Those in which the comparison shows a change, or could not tell for a failure.
+/// Those that changed in cost. One that only fails keeps its anchor, or whatever slowed it while it
+/// failed would never be seen.
 std::set<std::string> movedWorkloads(const judge::Comparison& comparison) {
   std::set<std::string> moved;
-  const auto note = [&](const auto& rows) {
-    for (const auto& row : rows)
-      if (row.verdict != Verdict::Unchanged && row.verdict != Verdict::Inconclusive)
-        moved.insert(row.workload);
-  };
-  note(comparison.rows);
-  note(comparison.scaling);
+  for (const judge::Row& row : comparison.rows)
+    if (row.failures.empty() && stats::isChange(*row.verdict))
+      moved.insert(row.workload);
+  for (const judge::ScalingRow& row : comparison.scaling)
+    if (stats::isChange(row.verdict))
+      moved.insert(row.workload);
   return moved;
+}
+
+/// The head's failures have been told overnight. Returns the workloads that only the anchor fails.
+std::set<std::string> dropFailures(judge::Comparison& comparison) {
+  std::set<std::string> outgrown;
+  for (const judge::Row& row : comparison.rows)
+    if (!row.failures.empty() &&
+        std::ranges::count(row.failures, comparison.head, &judge::SubjectFailure::subject) == 0)
+      outgrown.insert(row.workload);
+  std::erase_if(comparison.rows, [](const judge::Row& row) {
+    return !row.failures.empty() || row.verdict == Verdict::Failed ||
+           row.verdict == Verdict::Missing;
+  });
+  return outgrown;
 }
 
 Control controlOf(const judge::Comparison& comparison) {
@@ -142,8 +156,9 @@ private:
       if (const std::optional<git::Commit> commit = repository.find(hash)) {
         farm.say(fmt::format("measuring {} against the anchor {}", shortHash(head.hash),
                              shortHash(hash)));
-        const Trial trial = trials.compare(*commit, head, {Purpose::Anchor, named});
+        Trial trial = trials.compare(*commit, head, {Purpose::Anchor, named});
         if (trial.comparison.subjects[judge::Base].isBuilt()) {
+          renewed.merge(dropFailures(trial.comparison));
           renewed.merge(movedWorkloads(trial.comparison));
           found.push_back(trial);
           continue;
@@ -187,7 +202,7 @@ private:
         });
       });
     };
-    return (bisection.target.workload != workload || covers(bisection.target)) &&
+    return !bisection.fork && (bisection.target.workload != workload || covers(bisection.target)) &&
            std::ranges::all_of(comparison.rows, [&](const judge::Row& row) {
              return row.workload != workload || row.verdict != Verdict::Regressed || covers(row);
            });

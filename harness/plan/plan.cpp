@@ -120,7 +120,8 @@ Plan makePlan(suite::Suite suite, const Recipe& recipe) {
   plan.run.subjects = chooseSubjects(plan.suite, recipe);
   chooseCases(plan.suite, recipe.selection);
   for (std::uint32_t index = 0; index < plan.suite.workloads.size(); ++index) {
-    record::Workload& workload = plan.run.workloads.emplace_back(describe(plan.suite.workloads[index]));
+    record::Workload& workload =
+        plan.run.workloads.emplace_back(describe(plan.suite.workloads[index]));
     if (recipe.purpose == record::Purpose::Probe)
       applyFocus(workload, recipe.focus);
     addCases(plan, index);
@@ -129,7 +130,9 @@ Plan makePlan(suite::Suite suite, const Recipe& recipe) {
                      .suitePath = plan.suite.path,
                      .suiteText = plan.suite.text,
                      .version = IRFARM_VERSION,
-                     .fingerprint = fingerprintOf(plan, recipe), .purpose = recipe.purpose, .repository = recipe.repository};
+                     .fingerprint = fingerprintOf(plan, recipe),
+                     .purpose = recipe.purpose,
+                     .repository = recipe.repository};
   return plan;
 }
 

@@ -5,6 +5,8 @@
 #include "harness/support/files.h"
 #include "harness/support/hash.h"
 
+#include <algorithm>
+#include <chrono>
 #include <fmt/format.h>
 #include <set>
 
@@ -23,9 +25,10 @@ fs::path requireProgram(const Invocation& invocation, const std::string& owner) 
   if (const auto program = findProgram(invocation))
     return *program;
   const std::string name = invocation.argv.empty() ? "" : invocation.argv.front();
-  throw MissingProgram(name, fmt::format(
-      "{}: cannot start '{}': {}", owner, name,
-      name.find('/') == std::string::npos ? "it is not on PATH" : "it is not an executable file"));
+  throw MissingProgram(name, fmt::format("{}: cannot start '{}': {}", owner, name,
+                                         name.find('/') == std::string::npos
+                                             ? "it is not on PATH"
+                                             : "it is not an executable file"));
 }
 
 /// Each step's program, and any other that a variable names: the first may be a wrapper.
@@ -87,6 +90,14 @@ void recordBinaries(Plan& plan) {
   for (const fs::path& source : inputSourcesOf(plan))
     all += fmt::format(" {}", hashFile(source));
   plan.run.header.fingerprint = hashBytes(all);
+}
+
+double inputsWritten(const Plan& plan) {
+  std::chrono::duration<double> latest{};
+  for (const fs::path& source : inputSourcesOf(plan))
+    latest = std::max<std::chrono::duration<double>>(
+        latest, std::chrono::file_clock::to_sys(fs::last_write_time(source)).time_since_epoch());
+  return latest.count();
 }
 
 std::optional<std::string> findUninstalled(const Plan& plan) {

@@ -11,6 +11,9 @@ namespace irfarm::plan {
 /// Throws InputError for a program that cannot be found.
 void recordBinaries(Plan& plan);
 
+/// When a file that its inputs come from was last written, in seconds since 1970, or 0.
+double inputsWritten(const Plan& plan);
+
 /// A program that a subject's prefix should hold and does not, as "{prefix}/bin/opt".
 std::optional<std::string> findUninstalled(const Plan& plan);
 

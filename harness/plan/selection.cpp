@@ -23,9 +23,8 @@ void dropCases(suite::Suite& suite, Misses misses) {
   for (suite::Workload& workload : suite.workloads) {
     if (!misses(workload.name))
       continue;
-    std::erase_if(workload.sizes, [&](std::uint64_t size) {
-      return misses(caseName(workload.name, size, ""));
-    });
+    std::erase_if(workload.sizes,
+                  [&](std::uint64_t size) { return misses(caseName(workload.name, size, "")); });
     std::erase_if(workload.files,
                   [&](const auto& file) { return misses(caseName(workload.name, 0, file.name)); });
   }

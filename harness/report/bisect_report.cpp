@@ -20,6 +20,8 @@ constexpr std::size_t commitsShown = 12;
 const char* outcomeOf(const Bisection& bisection) {
   if (bisection.culprit())
     return "culprit";
+  if (bisection.fork)
+    return "diverged";
   const bool isHidden =
       bisection.steps.size() == 1 && bisection.steps.front().kind == Step::Kind::Hidden;
   return isHidden ? "hidden" : "spread";
@@ -73,6 +75,9 @@ std::string bisectionSummary(const Bisection& bisection) {
   if (const git::Commit* culprit = bisection.culprit())
     return fmt::format("{} {} {}", shortHash(culprit->hash),
                        row.failures.empty() ? "regressed" : "broke", what);
+  if (bisection.fork)
+    return fmt::format("{} gained in {} after the two lines parted at {}",
+                       shortHash(bisection.good.hash), what, shortHash(bisection.fork->hash));
   const std::size_t count = bisection.candidates().size();
   if (std::string_view(outcomeOf(bisection)) == "hidden")
     return fmt::format("one of {} regressed {}", countOf(count, "commit"), what);
@@ -103,6 +108,7 @@ Json toJson(const Bisection& bisection) {
             {"candidates", Json::array()},
             {"good", bisection.good.hash},
             {"bad", bisection.bad.hash},
+            {"fork", bisection.fork ? Json(bisection.fork->hash) : Json()},
             {"subject", orNull(bisection.variant)},
             {"followed", toJson(bisection.target)},
             {"workloads", bisection.workloads},
@@ -128,6 +134,9 @@ std::string inquiryText(const Inquiry& inquiry) {
   if (!inquiry.others.empty())
     text += wrap(fmt::format("Also regressed, and not explained by that: {}. --only follows one.",
                              fmt::join(inquiry.others, ", ")));
+  if (!inquiry.otherVariants.empty())
+    text += wrap(fmt::format("There is a regression under {} too. --subject follows one.",
+                             fmt::join(inquiry.otherVariants, ", ")));
   return text + fmt::format("{} probed, with {}.\n", countOf(inquiry.bisection->probes, "commit"),
                             countOf(inquiry.builds, "build"));
 }
@@ -142,6 +151,7 @@ std::string inquiryJson(const Inquiry& inquiry) {
   if (inquiry.bisection)
     json.update(toJson(*inquiry.bisection));
   json["other_workloads"] = inquiry.others;
+  json["other_subjects"] = inquiry.otherVariants;
   json["builds"] = inquiry.builds;
   json["comparison"] = toJson(inquiry.ends);
   return toText(json);

@@ -53,9 +53,11 @@ std::string nightSummary(const Night& night) {
                                  night.last ? shortHash(night.last->hash) + ".." : "",
                                  shortHash(night.head.hash), nightVerdict(night));
   std::vector<std::string> causes;
+  std::set<std::string> culprits; // One may be found under each subject.
   for (const Check& check : night.checks)
     for (const bisect::Bisection& bisection : check.bisections)
-      if (!check.accepted.contains(bisection.target.workload))
+      if (!check.accepted.contains(bisection.target.workload) &&
+          (!bisection.culprit() || culprits.insert(bisection.culprit()->hash).second))
         causes.push_back(bisectionSummary(bisection));
   if (!causes.empty())
     text += "; " + causes.front();

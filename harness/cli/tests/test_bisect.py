@@ -38,6 +38,19 @@ def test_a_stored_range_leaves_only_the_confirmation_to_measure(farm, project):
     assert len(farm.run_files()) == 2
 
 
+def test_samples_of_an_input_that_was_since_edited_are_not_used(farm, project):
+    text = (farm.root / "suite.toml").read_text()
+    farm.write("suite.toml", text.replace('generator = "chains", sizes = [10]', 'files = ["in"]'))
+    farm.write("in", "old")
+    project.commit()
+    project.bisect(status=0)
+    project.bisect(status=0)
+    assert len(farm.run_files()) == 1
+    farm.write("in", "new")
+    project.bisect(status=0)
+    assert len(farm.run_files()) == 2
+
+
 def test_it_steps_over_a_commit_that_does_not_build(project):
     project.commits(3)
     broken = project.commit(broken=True)
@@ -116,6 +129,40 @@ def test_several_ranks_find_the_same(project):
     culprit = project.commit(w=100)
     project.commits(3)
     assert project.bisect("-n", 3)["culprit"] == culprit
+
+
+def test_a_good_end_on_a_release_branch(project):
+    project.git("switch", "--create", "release")
+    plain, faster = project.commit(), project.commit(w=-100)
+    project.git("switch", "main")
+    project.commits(2)
+    found = project.bisect(good=faster)
+    assert (found["outcome"], found["fork"], found["candidates"]) == ("diverged", project.first, [])
+    culprit = project.commit(w=60)
+    project.commit()
+    assert project.bisect(good=plain)["culprit"] == culprit
+    assert project.bisect(good=faster)["culprit"] == culprit
+
+
+def test_a_url_is_fetched_before_the_ends_are_read(project):
+    project.suite(repo=project.folder.as_uri())
+    project.commit()
+    project.bisect(status=0)
+    culprit = project.commit(w=100)
+    assert project.bisect()["culprit"] == culprit
+
+
+def test_other_subjects_that_regressed_are_named(project):
+    project.suite(more='[[subjects]]\nname = "x"\n[[subjects]]\nname = "y"')
+    project.commit(w=100)
+    found = project.bisect()
+    assert sorted([found["subject"], *found["other_subjects"]]) == ["x", "y"]
+
+
+def test_a_range_is_no_end(farm, project):
+    project.commit()
+    command = ["bisect", "suite.toml", "--good", "main~..main", "--bad", "main"]
+    assert "--good takes one commit" in farm.cli(*command, status=2).stderr
 
 
 def test_swapped_ends_are_refused(farm, project):

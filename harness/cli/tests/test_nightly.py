@@ -50,6 +50,15 @@ def test_each_regression_gets_its_own_culprit(project):
     assert sorted(culprits(project.last_night())) == sorted([first, second])
 
 
+def test_a_culprit_under_two_subjects_counts_once(project):
+    project.suite(more='[[subjects]]\nname = "x"\n[[subjects]]\nname = "y"')
+    project.night()
+    culprit = project.commit(w=100)
+    project.night(status=1)
+    assert culprits(project.last_night()) == [culprit, culprit]
+    assert project.last_night()["summary"].endswith("under x")
+
+
 def test_creep_is_caught_by_the_anchor_while_another_workload_moves(project):
     project.suite(workloads=["creeps", "steps"], threshold="5%")
     project.night()
@@ -62,6 +71,41 @@ def test_creep_is_caught_by_the_anchor_while_another_workload_moves(project):
     assert [each["outcome"] for each in anchor["bisections"]] == ["spread"]
     project.commit()
     project.night()
+
+
+def test_a_narrow_night_hides_nothing_from_the_others(project):
+    project.suite(workloads=["a", "b"], more="[nightly]\nanchor_nights = 0")
+    project.night()
+    culprit = project.commit(b=100)
+    project.night("--only", "a")
+    assert "nothing new" in project.night("--only", "a").stderr
+    assert culprit[:12] in project.night("--only", "b", status=1).stdout
+    assert culprit[:12] in project.night(status=1).stdout
+
+
+def test_what_slowed_a_failing_case_shows_once_it_is_mended(project):
+    project.night()
+    project.commit(w="crash")
+    crash = project.folder / f"costs/{project.count}"
+    project.night(status=1)
+    project.commit()
+    project.night(status=3)
+    crash.unlink()
+    project.commit()
+    culprit = project.commit(w=100)
+    project.night(status=1)
+    assert culprits(project.last_night()) == [culprit]
+    project.commit()
+    project.night()
+
+
+def test_a_gain_that_a_forced_push_drops_blames_no_commit(project):
+    project.commit(w=-100)
+    project.night()
+    project.git("reset", "--hard", project.first)
+    project.commit()
+    assert "parted" in project.night(status=1).stdout
+    assert culprits(project.last_night()) == [None]
 
 
 def test_an_acknowledged_commit_raises_no_alarm(farm, project):

@@ -97,3 +97,7 @@ def test_a_dry_run_builds_nothing(farm, project):
 def test_mistakes_come_before_any_build(farm, project, arguments, cause):
     assert cause in farm.run(*arguments, status=2).stderr
     assert not project.builds()
+
+
+def test_a_suite_that_needs_a_build_asks_for_a_revision(farm, project):
+    assert "give --rev" in farm.run(status=2).stderr
