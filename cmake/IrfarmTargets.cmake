@@ -13,7 +13,8 @@ set(IRFARM_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
 
 find_program(IRFARM_CCACHE ccache)
 if(IRFARM_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # The base folder lets checkouts share a cache; the sloppiness lets precompiled headers use it.
+  # The base folder lets checkouts share what uses no precompiled header, whose path is hashed. The
+  # sloppiness lets the rest be cached at all.
   set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}"
       "CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime"
       "${IRFARM_CCACHE}")
