@@ -1,16 +1,16 @@
 find_package(CLI11 REQUIRED)
 
 irfarm_tool(irfarm
-  SOURCES acknowledge.cpp bisect.cpp candidates.cpp compare.cpp doctor.cpp generate.cpp history.cpp
+  SOURCES ab.cpp acknowledge.cpp bisect.cpp candidates.cpp compare.cpp doctor.cpp generate.cpp history.cpp
           init.cpp job.cpp list.cpp main.cpp mpirun.cpp nightly.cpp output.cpp rank_reports.cpp
-          run.cpp submit.cpp
+          run.cpp submit.cpp verdict.cpp
           command_line.cpp job_options.cpp store_options.cpp tool_options.cpp
   LINK irfarm_cluster irfarm_nightly irfarm_report CLI11::CLI11)
 target_compile_definitions(irfarm PRIVATE IRFARM_VERSION="${PROJECT_VERSION}")
 add_dependencies(irfarm irfarm-launcher)
 
 if(IRFARM_BUILD_TESTS)
-  irfarm_find_python(IRFARM_PYTEST_PYTHON "h5py, pytest")
+  irfarm_find_python(IRFARM_PYTEST_PYTHON "h5py, pytest, yaml")
 
   file(GLOB files CONFIGURE_DEPENDS tests/test_*.py)
   foreach(file IN LISTS files)

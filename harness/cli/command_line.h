@@ -6,6 +6,8 @@
 
 namespace irfarm::cli {
 
+struct ReportOptions;
+
 class CommandLine {
 public:
   /// Parses the arguments after the program's name, and runs the command that they name.
@@ -40,6 +42,7 @@ void addStore(CLI::App& command, std::string& store);
 void addOnly(CLI::App& command, std::string& only, const std::string& verb);
 void addFormat(CLI::App& command, std::string& format, const std::vector<std::string>& formats,
                std::string& output);
+void addReport(CLI::App& command, ReportOptions& options);
 
 /// Those that measure.
 void addJobCommands(CommandLine& line);

@@ -4,6 +4,8 @@
 
 #include "harness/plan/plan.h"
 
+#include <array>
+
 namespace irfarm::cli {
 
 enum ExitStatus { Fine = 0, Regression = 1, BadInput = 2, Incomplete = 3 };
@@ -54,16 +56,31 @@ struct NightlyOptions : JobOptions {
 };
 int nightly(const NightlyOptions& options, const std::vector<GivenOption>& given);
 
-struct CompareOptions {
+/// How a comparison is written, and how it ends.
+struct ReportOptions {
+  bool strict = false;
+  bool all = false;
+  std::string format = "text";
+  std::string output;
+};
+
+struct AbOptions : ReportOptions {
+  std::array<std::string, 2> commands;
+  suite::Measure measure;
+  std::optional<std::uint32_t> minSamples;
+  std::uint32_t warmup = 1;
+  std::uint32_t cores = 1;
+  std::string store; ///< Empty to keep nothing.
+  std::vector<std::string> arguments;
+};
+int ab(const AbOptions& options);
+
+struct CompareOptions : ReportOptions {
   std::string base;
   std::string head;
   std::string store = defaultStore;
   std::string run;
   std::string suite;
-  bool strict = false;
-  bool all = false;
-  std::string format = "text";
-  std::string output;
 };
 int compare(const CompareOptions& options);
 

@@ -1,8 +1,7 @@
 #include "harness/cli/candidates.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/output.h"
+#include "harness/cli/verdict.h"
 #include "harness/history/ancestry.h"
-#include "harness/report/report.h"
 #include "harness/support/error.h"
 
 #include <fmt/format.h>
@@ -37,7 +36,10 @@ void noteIfMoved(judge::Comparison& comparison, const judge::Party& party, const
                                            git::shortHash(now->hash)));
 }
 
-judge::Comparison compareStored(Candidates& candidates, const CompareOptions& options) {
+} // namespace
+
+int compare(const CompareOptions& options) {
+  Candidates candidates(options);
   const Wanted head = candidates.resolve(options.head);
   const Wanted base = candidates.resolve(options.base);
   const auto compareIn = [&](const judge::Evidence& older, const judge::Evidence& newer) {
@@ -46,7 +48,12 @@ judge::Comparison compareStored(Candidates& candidates, const CompareOptions& op
     noteIfMoved(comparison, parties[judge::Base], base);
     if (head.text != base.text)
       noteIfMoved(comparison, parties[judge::Head], head);
-    return comparison;
+    if (candidates.passedKilledRun)
+      comparison.notes.emplace_back(
+          "A newer run of these subjects was killed before it published, so "
+          "this verdict may be stale; `irfarm run --resume` continues it.");
+    const int status = emitVerdict(comparison, parties, options);
+    return status == Fine && candidates.passedKilledRun ? Incomplete : status;
   };
   if (const std::optional<Run> run = candidates.newestWith({base, head})) {
     const judge::Evidence evidence(*run);
@@ -55,25 +62,6 @@ judge::Comparison compareStored(Candidates& candidates, const CompareOptions& op
   const Run headRun = candidates.require(head);
   const Run baseRun = candidates.require(base, headRun.header.suite);
   return compareIn(judge::Evidence(baseRun), judge::Evidence(headRun));
-}
-
-} // namespace
-
-int compare(const CompareOptions& options) {
-  Candidates candidates(options);
-  judge::Comparison comparison = compareStored(candidates, options);
-  if (candidates.passedKilledRun)
-    comparison.notes.emplace_back(
-        "A newer run of these subjects was killed before it published, so "
-        "this verdict may be stale; `irfarm run --resume` continues it.");
-  emit(options.format == "json" ? report::jsonReport(comparison)
-                                : report::textReport(comparison, options.all),
-       options.output);
-  const stats::Verdict verdict = comparison.verdict();
-  if (verdict == stats::Verdict::Regressed)
-    return Regression;
-  const bool isUnsure = options.strict && verdict == stats::Verdict::Inconclusive;
-  return comparison.incomplete() || candidates.passedKilledRun || isUnsure ? Incomplete : Fine;
 }
 
 } // namespace irfarm::cli

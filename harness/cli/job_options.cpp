@@ -1,5 +1,7 @@
 #include "harness/cli/command_line.h"
 #include "harness/cli/commands.h"
+#include "harness/suite/quantities.h"
+#include "harness/support/error.h"
 
 namespace irfarm::cli {
 namespace {
@@ -102,10 +104,61 @@ void addNightly(CommandLine& line) {
   command.add_flag("--strict", options.strict, "Exit with 3 when inconclusive");
 }
 
+/// An option that is spelt as its key is in a suite.
+void addQuantity(CLI::App& command, const std::string& name, double& value,
+                 double (*parse)(std::string_view), const std::string& help) {
+  const auto read = [name, &value, parse](const std::string& text) {
+    try {
+      value = parse(text);
+    } catch (const InputError& error) {
+      throw InputError(name + ": " + error.what());
+    }
+  };
+  command.add_option_function<std::string>(name, read, help);
+}
+
+template <class Choice>
+void addChoice(CLI::App& command, const std::string& name, Choice& value,
+               const std::vector<std::string>& choices, const std::string& help) {
+  const auto read = [&value, choices](const std::string& text) {
+    value = static_cast<Choice>(std::ranges::find(choices, text) - choices.begin());
+  };
+  command.add_option_function<std::string>(name, read, help)->check(CLI::IsMember(choices));
+}
+
+void addAb(CommandLine& line) {
+  auto [command, options] = line.add<AbOptions>(
+      "ab", "Judge command B against command A; exit with 1 if it is slower",
+      "irfarm ab 'clang -O1 -fsyntax-only a.c' 'clang -O2 -fsyntax-only a.c'", ab);
+  command.add_option("A", options.commands[0], "The baseline, as you would type it")->required();
+  command.add_option("B", options.commands[1], "The command to judge")->required();
+  suite::Measure& measure = options.measure;
+  addQuantity(command, "--threshold", measure.threshold, suite::parsePercent,
+              "The smallest change that matters; 2% by default");
+  addQuantity(command, "--timeout", measure.timeoutSeconds, suite::parseDuration,
+              "Of one execution; 120s by default");
+  addChoice(command, "--metric", measure.metric, {"cpu", "wall", "instructions"}, "cpu by default");
+  addChoice(command, "--pairing", measure.pairing, {"auto", "duet", "interleaved"},
+            "Choose interleaved if the two cannot run at once");
+  const auto addCount = [app = &command](const char* name, auto& count, std::uint32_t least,
+                                         const char* help) {
+    app->add_option(name, count, help)
+        ->transform(wholeNumber())
+        ->check(CLI::Range(least, 1'000'000U).description(""));
+  };
+  addCount("--min-samples", options.minSamples, 1, "The fewest pairs");
+  addCount("--max-samples", measure.maxSamples, 1, "The most pairs");
+  addCount("--warmup", options.warmup, 0, "Untimed executions of each; 1 by default");
+  addCount("--cores", options.cores, 1, "For commands with threads; 1 by default");
+  command.add_option("--store", options.store, "Keep the samples here")->type_name("DIR");
+  addReport(command, options);
+}
+
 } // namespace
 
 void addJobCommands(CommandLine& line) {
   addRun(line);
+  addAb(line);
   addBisect(line);
   addNightly(line);
   addSubmit(line);

@@ -1,5 +1,7 @@
 #include "harness/cli/output.h"
 
+#include "harness/farm/world.h"
+#include "harness/report/terminal.h"
 #include "harness/support/files.h"
 #include "harness/support/text.h"
 
@@ -8,6 +10,19 @@
 #include <unistd.h>
 
 namespace irfarm::cli {
+namespace {
+
+bool wantsColour() {
+  const auto valueOf = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string_view(value ? value : "");
+  };
+  // mpirun gives a rank a terminal, wherever its own output goes.
+  return ::isatty(STDOUT_FILENO) && valueOf("NO_COLOR").empty() && valueOf("TERM") != "dumb" &&
+         !farm::World::isLaunched();
+}
+
+} // namespace
 
 void emit(const std::string& text, const std::string& file) {
   if (!file.empty() && file != "-") {
@@ -17,7 +32,7 @@ void emit(const std::string& text, const std::string& file) {
   // A pulse to the supervisor must not land inside a report.
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  writeAll(STDOUT_FILENO, text, "standard output");
+  writeAll(STDOUT_FILENO, wantsColour() ? report::colourVerdicts(text) : text, "standard output");
 }
 
 void warn(const std::string& text) {

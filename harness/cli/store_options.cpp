@@ -14,9 +14,7 @@ void addCompare(CommandLine& line) {
   command.add_option("--run", options.run, "Use this run, not the newest that holds both")
       ->type_name("ID");
   command.add_option("--suite", options.suite, "Use only runs of this suite")->type_name("NAME");
-  command.add_flag("--strict", options.strict, "Exit with 3 when inconclusive");
-  command.add_flag("--all", options.all, "List unchanged phases, counters and memory too");
-  addFormat(command, options.format, {"text", "json"}, options.output);
+  addReport(command, options);
 }
 
 void addHistory(CommandLine& line) {

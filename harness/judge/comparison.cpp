@@ -46,7 +46,9 @@ std::vector<MatchedWorkload> matchCases(const Matchup& matchup) {
   return workloads;
 }
 
-bool isBroken(const Row& row) { return !row.failures.empty() || row.verdict == Verdict::Missing || row.verdict == Verdict::Failed; }
+bool isBroken(const Row& row) {
+  return !row.failures.empty() || row.verdict == Verdict::Missing || row.verdict == Verdict::Failed;
+}
 
 void addWorkload(Comparison& comparison, const Matchup& matchup, const MatchedWorkload& matched) {
   // What did not compile cannot run, and one row says so.
@@ -59,7 +61,8 @@ void addWorkload(Comparison& comparison, const Matchup& matchup, const MatchedWo
       sizes.push_back(matchup.rowsOf(matched.cases[index], step));
       isOver[index] = std::ranges::any_of(sizes.back(), isBroken);
     }
-    if (matched.startup && comparison.subjects[Base].isBuilt() && comparison.subjects[Head].isBuilt())
+    if (matched.startup && comparison.subjects[Base].isBuilt() &&
+        comparison.subjects[Head].isBuilt())
       std::ranges::move(scalingOf(matchup.rowsOf(*matched.startup, step), sizes, *matched.workload,
                                   step, matchup.basis),
                         std::back_inserter(comparison.scaling));
@@ -167,6 +170,8 @@ Comparison compare(Party base, Party head) {
   Comparison comparison{.base = base.name(),
                         .head = head.name(),
                         .suite = head.run().header.suite,
+                        .suitePath =
+                            base.run().header.suitePath.empty() ? "" : head.run().header.suitePath,
                         .runs = {base.run().header.id, head.run().header.id},
                         .subjects = subjects,
                         .basis = matchup.basis,

@@ -51,6 +51,7 @@ struct Comparison {
   std::string base;
   std::string head;
   std::string suite;
+  std::string suitePath;           ///< Empty unless one suite file can measure both subjects again.
   std::array<std::string, 2> runs; ///< The id of each side's run.
   std::array<record::Subject, 2> subjects;
   Basis basis = Basis::Paired;

@@ -1,4 +1,5 @@
 #include "harness/record/fields.h"
+#include "harness/report/groups.h"
 #include "harness/report/json_parts.h"
 #include "harness/report/report.h"
 #include "harness/stats/tuning.h"
@@ -50,6 +51,19 @@ Json toJson(const ScalingRow& row) {
           {"note", orNull(row.note)}};
 }
 
+Json findingsOf(const Comparison& comparison) {
+  Json list = Json::array();
+  for (const Group& group : groupFindings(comparison))
+    if (group.verdict != stats::Verdict::Unchanged && group.verdict != stats::Verdict::Inconclusive)
+      list.push_back({{"verdict", stats::verdictName(group.verdict)},
+                      {"workload", group.workload},
+                      {"phase", group.series->phase},
+                      {"metric", group.series->metric},
+                      {"summary", groupText(group)},
+                      {"reproduce", orNull(reproduceCommand(comparison, group))}});
+  return list;
+}
+
 using report::toJson;
 
 template <class Item>
@@ -98,6 +112,7 @@ Json toJson(const Comparison& comparison) {
           {"head_revision", revisionOf(comparison.subjects[Head])},
           {"basis", bases[static_cast<std::size_t>(comparison.basis)]},
           {"complete", !comparison.incomplete()},
+          {"findings", findingsOf(comparison)},
           {"cases", listOf(comparison.rows)},
           {"scaling", listOf(comparison.scaling)},
           {"unjudged", listOf(comparison.unjudged)},

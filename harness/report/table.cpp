@@ -3,13 +3,19 @@
 #include "harness/support/text.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace irfarm::report {
+namespace {
+
+constexpr std::size_t gap = 2;
+
+} // namespace
 
 Table::Table(std::vector<std::string> headings) {
   for (std::string& heading : headings) {
     isRightAligned.push_back(heading.starts_with('>'));
-    heading.erase(0, isRightAligned.back());
+    heading = printable(heading.substr(isRightAligned.back()));
   }
   rows.push_back({std::move(headings)});
 }
@@ -20,47 +26,58 @@ void Table::add(std::vector<std::string> cells, std::string remark) {
   rows.push_back({std::move(cells), std::move(remark)});
 }
 
-std::string Table::render() const {
+std::vector<std::size_t> Table::columnWidths() const {
+  std::vector<std::size_t> needed(isRightAligned.size());
   std::vector<std::size_t> widths(isRightAligned.size());
+  std::size_t gaps = 0;
   for (std::size_t column = 0; column < widths.size(); ++column) {
     for (auto row = rows.begin() + 1; row != rows.end(); ++row)
-      widths[column] = std::max(widths[column], displayWidth(row->cells[column]));
-    if (widths[column] > 0)
-      widths[column] = std::max(widths[column], displayWidth(rows.front().cells[column]));
+      needed[column] = std::max(needed[column], displayWidth(row->cells[column]));
+    if (needed[column] > 0) {
+      widths[column] = std::max(needed[column], displayWidth(rows.front().cells[column]));
+      widths[column] = std::min(widths[column], lineColumns);
+      gaps += gap;
+    }
   }
+  // Text gives way before numbers, which are kept whole.
+  const auto slack = [&](std::size_t column) {
+    return isRightAligned[column] && widths[column] <= needed[column] ? 0 : widths[column];
+  };
+  std::vector<std::size_t> columns(widths.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  while (std::accumulate(widths.begin(), widths.end(), gaps) > lineColumns + gap) {
+    const std::size_t widest = std::ranges::max(columns, {}, slack);
+    if (slack(widest) <= gap)
+      break;
+    --widths[widest];
+  }
+  return widths;
+}
+
+std::string Table::render() const {
+  const std::vector<std::size_t> widths = columnWidths();
   std::string text;
   for (const Row& row : rows) {
-    std::string line;
+    std::vector<std::string> lines;
+    std::size_t start = 0;
     for (std::size_t column = 0; column < widths.size(); ++column) {
       if (widths[column] == 0)
         continue;
-      const std::string& cell = row.cells[column];
-      const std::string padding(widths[column] - displayWidth(cell), ' ');
-      line += isRightAligned[column] ? padding + cell : cell + padding;
-      line += "  ";
+      const std::vector<std::string> pieces = breakLines(row.cells[column], widths[column]);
+      lines.resize(std::max(lines.size(), pieces.size()));
+      for (std::size_t index = 0; index < pieces.size(); ++index) {
+        const std::size_t at =
+            start + (isRightAligned[column] ? widths[column] - displayWidth(pieces[index]) : 0);
+        lines[index].append(at - displayWidth(lines[index]), ' ').append(pieces[index]);
+      }
+      start += widths[column] + gap;
     }
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+    for (const std::string& line : lines)
+      text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
     if (!row.remark.empty())
       text += wrap(row.remark, 4);
   }
   return text;
-}
-
-std::string wrap(const std::string& text, std::size_t indent) {
-  constexpr std::size_t columns = 100;
-  const std::string safe = printable(text);
-  std::string wrapped;
-  std::size_t used = 0;
-  for (const std::string_view word : split(safe, ' ')) {
-    if (used > 0 && used + 1 + displayWidth(word) > columns) {
-      wrapped += '\n';
-      used = 0;
-    }
-    const std::size_t gap = used == 0 ? indent : 1;
-    wrapped.append(gap, ' ').append(word);
-    used += gap + displayWidth(word);
-  }
-  return wrapped + '\n';
 }
 
 } // namespace irfarm::report

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "harness/report/terminal.h"
 
 namespace irfarm::report {
 
@@ -15,7 +14,8 @@ public:
   void add(std::vector<std::string> cells, std::string remark = "");
 
   bool isEmpty() const { return rows.size() == 1; }
-  /// Leaves out any column whose cells are all empty.
+  /// Leaves out any column whose cells are all empty. Where a line would be too long, the widest
+  /// cells go on over several.
   std::string render() const;
 
 private:
@@ -24,11 +24,10 @@ private:
     std::string remark;
   };
 
+  std::vector<std::size_t> columnWidths() const;
+
   std::vector<bool> isRightAligned;
   std::vector<Row> rows;
 };
-
-/// Breaks `text` at spaces into lines of up to 100 columns, each after `indent` spaces.
-std::string wrap(const std::string& text, std::size_t indent = 0);
 
 } // namespace irfarm::report

@@ -1,7 +1,8 @@
+#include "harness/report/groups.h"
 #include "harness/report/report.h"
+#include "harness/report/summary.h"
 #include "harness/report/table.h"
 #include "harness/report/wording.h"
-#include "harness/stats/tuning.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
@@ -15,59 +16,48 @@ using stats::Verdict;
 
 namespace {
 
-std::string headline(const Comparison& comparison) {
-  std::string verdict = verdictText(comparison.verdict());
-  std::string who = fmt::format("{} against {}", comparison.head, comparison.base);
-  if (comparison.basis == Basis::Alone) {
-    who = comparison.head + " alone";
-    if (comparison.verdict() >= Verdict::Inconclusive)
-      verdict = "measured";
-  }
-  std::ranges::transform(verdict, verdict.begin(),
-                         [](char letter) { return std::toupper(letter); });
-  const auto& [baseRun, headRun] = comparison.runs;
-  return wrap(fmt::format("{}: {} (suite {}, run {})", verdict, who, comparison.suite,
-                          baseRun == headRun ? headRun : headRun + " against " + baseRun));
-}
+class TextReport {
+public:
+  TextReport(const Comparison& comparison, bool showAll)
+      : comparison(comparison), groups(groupFindings(comparison)), showAll(showAll),
+        isAlone(comparison.basis == Basis::Alone), isGrouped(!showAll && !isAlone) {}
 
-std::string tally(const Comparison& comparison) {
-  std::map<Verdict, std::size_t> counts;
-  // Of each case's first total, by step: compile time and run time do not average.
-  std::map<std::string, std::map<std::string, double>, std::greater<>> logRatios;
-  for (const Row& row : comparison.rows) {
-    ++counts[*row.verdict];
-    if (isTotal(*row.series) && row.logRatio)
-      logRatios[row.series->phase].emplace(caseText(row), row.logRatio->value);
+  std::string text() const {
+    std::string text = opening();
+    if (!std::ranges::all_of(comparison.subjects, &record::Subject::isBuilt))
+      return text;
+    text += caseTable() + scalingTable() + failureDetails() + nextStep();
+    const std::vector<std::string> notes = notesOf(comparison);
+    if (!notes.empty())
+      text += '\n';
+    for (const std::string& note : notes)
+      text += wrap(note);
+    return text;
   }
-  for (const ScalingRow& row : comparison.scaling)
-    ++counts[row.verdict];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [verdict, count] : counts)
-    parts.push_back(fmt::format("{} {}", count, verdictText(verdict)));
-  std::string text = fmt::format("{}.", fmt::join(parts, ", "));
-  for (const auto& [phase, cases] : logRatios) {
-    double sum = 0;
-    for (const auto& [name, logRatio] : cases)
-      sum += logRatio;
-    if (cases.size() > 1)
-      text += fmt::format(" Geometric mean of {} over {} matched cases: {}.", phase, cases.size(),
-                          changeText(sum / static_cast<double>(cases.size())));
-  }
-  return wrap(text);
-}
 
-std::string caseTable(const Comparison& comparison, bool showAll) {
-  const bool isAlone = comparison.basis == Basis::Alone;
-  Table table({"verdict", "case", "measure", ">" + printable(comparison.base),
-               ">" + printable(comparison.head), ">change", ">95% interval", ">n"});
-  std::size_t hidden = 0;
-  const auto add = [&](const Row& row, bool matters) {
-    if (!matters && !showAll) {
-      ++hidden;
-      return;
+private:
+  std::string opening() const {
+    std::string outcome = outcomeText(comparison);
+    std::ranges::transform(outcome, outcome.begin(),
+                           [](char letter) { return std::toupper(letter); });
+    const std::string source = sourceText(comparison);
+    std::string text = wrap(fmt::format("{}: {}{}", outcome, partiesText(comparison),
+                                        source.empty() ? "" : " (" + source + ")"));
+    if (!isAlone)
+      text += wrap(tallyText(comparison));
+    for (const record::Subject& subject : subjectsOf(comparison)) {
+      for (const std::string& line : revisionTexts(subject))
+        text += wrap(line);
+      text += lastLines(subject.buildLog);
     }
+    return text;
+  }
+
+  void addRow(Table& table, const Row& row, const std::string& rest = "") const {
     const bool isPlain = isAlone && row.verdict == Verdict::Unchanged;
+    std::string remark = remarkText(row);
+    if (!remark.empty() && !rest.empty())
+      remark += ". ";
     table.add({isPlain       ? ""
                : row.verdict ? verdictText(*row.verdict)
                              : "not judged",
@@ -75,105 +65,97 @@ std::string caseTable(const Comparison& comparison, bool showAll) {
                row.logRatio ? changeText(row.logRatio->value) : "",
                isAlone ? "" : intervalText(row),
                row.samples > 0 ? std::to_string(row.samples) : ""},
-              row.failures.empty()
-                  ? row.note
-                  : row.failures.back().subject + ": " + row.failures.back().detail.message);
-  };
-  std::multimap<Verdict, const Row*> byVerdict;
-  for (const Row& row : comparison.rows)
-    byVerdict.emplace(*row.verdict, &row);
-  for (const auto& [verdict, row] : byVerdict)
-    add(*row, isAlone || verdict != Verdict::Unchanged || isTotal(*row->series));
-  for (const Row& row : comparison.unjudged)
-    add(row, std::isnan(row.level[Base]) || std::isnan(row.level[Head]));
-
-  std::string text = table.isEmpty() ? "" : '\n' + table.render();
-  if (hidden > 0)
-    text +=
-        fmt::format("Not listed: {}, unchanged or not judged. `irfarm compare --all` has them.\n",
-                    countOf(hidden, "other measure"));
-  return text;
-}
-
-std::string scalingTable(const Comparison& comparison, bool showAll) {
-  const bool isAlone = comparison.basis == Basis::Alone;
-  Table table({"scaling", "workload", "measure", ">" + printable(comparison.base),
-               ">" + printable(comparison.head), ">95% interval", "growth"});
-  const auto exponent = [](std::optional<double> value) {
-    return value ? fmt::format("n^{:.2f}", *value) : "";
-  };
-  std::size_t hidden = 0;
-  for (const ScalingRow& row : comparison.scaling) {
-    if (!showAll && row.verdict == Verdict::Unchanged && !row.superlinear &&
-        !isTotal(*row.series)) {
-      ++hidden;
-      continue;
-    }
-    std::string interval;
-    if (row.rise && !std::isinf(row.rise->error)) {
-      const auto [low, high] = row.rise->interval(stats::tuning::ordinaryLevel);
-      interval = fmt::format("{:+.2f} to {:+.2f}", low, high);
-    }
-    table.add({isAlone ? "" : verdictText(row.verdict), row.workload, seriesText(*row.series),
-               exponent(row.baseExponent), exponent(row.headExponent), interval,
-               row.superlinear ? "worse than linear" : ""},
-              row.note);
+              remark + rest);
   }
-  std::string text = table.isEmpty() ? "" : '\n' + table.render();
-  if (hidden > 0)
-    text +=
-        fmt::format("Not listed: the unchanged scaling of {}.\n", countOf(hidden, "other measure"));
-  return text;
-}
 
-/// Each side's commit, and why it did not build if it did not.
-std::string revisions(const Comparison& comparison) {
-  std::string text;
-  for (const record::Subject& subject :
-       std::span(comparison.subjects).first(comparison.basis == Basis::Alone ? 1 : 2)) {
-    if (subject.depth > 0)
-      text += wrap(fmt::format("{} is {:.12} {}", subject.name, subject.commit, subject.title));
-    if (!subject.isBuilt())
-      text += wrap(fmt::format("{} did not build: {}", subject.name, subject.buildError)) +
-              lastLines(subject.buildLog);
-  }
-  return text;
-}
-
-std::string failureDetails(const Comparison& comparison) {
-  std::string text;
-  for (const Row& row : comparison.rows)
-    for (const SubjectFailure& failure : row.failures) {
-      text += '\n' + wrap(fmt::format("{}, shard {}, {}: {}", caseText(row), failure.shard,
-                                      failure.subject, failure.detail.message));
-      text += lastLines(failure.detail.errorTail);
-      // An argument's line breaks must stay as they are, or pasting it would run something else.
-      text += "  To reproduce:\n    ";
-      for (const std::string_view line : split(failure.detail.reproduce, '\n'))
-        text += printable(line) + '\n';
+  std::string caseTable() const {
+    Table table({"verdict", "case", "measure", ">" + comparison.base, ">" + comparison.head,
+                 ">change", ">95% interval", ">n"});
+    std::size_t hidden = 0;
+    if (isGrouped) {
+      for (const Group& group : groups)
+        if (group.verdict == Verdict::Unchanged && !isTotal(*group.series))
+          hidden += group.rows.size();
+        else if (group.lead)
+          addRow(table, *group.lead, restText(group));
+    } else {
+      std::multimap<Verdict, const Row*> byVerdict;
+      for (const Row& row : comparison.rows)
+        byVerdict.emplace(*row.verdict, &row);
+      for (const auto& [verdict, row] : byVerdict)
+        addRow(table, *row);
     }
-  return text;
-}
+    for (const Row& row : comparison.unjudged)
+      if (showAll || std::isnan(row.level[Base]) || std::isnan(row.level[Head]))
+        addRow(table, row);
+      else
+        ++hidden;
+
+    std::string text = table.isEmpty() ? "" : '\n' + table.render();
+    if (hidden > 0)
+      text += wrap(fmt::format(
+          "Not listed: {}, unchanged or not judged.{}", countOf(hidden, "other measure"),
+          comparison.runs[Head].empty() ? "" : " `irfarm compare --all` has every row."));
+    return text;
+  }
+
+  std::string scalingTable() const {
+    std::set<const ScalingRow*> told;
+    for (const Group& group : groups)
+      if (isGrouped && group.lead)
+        told.insert(group.scaling);
+    Table table({"scaling", "workload", "measure", ">" + comparison.base, ">" + comparison.head,
+                 ">95% interval", "growth"});
+    std::size_t hidden = 0;
+    for (const ScalingRow& row : comparison.scaling) {
+      if (!showAll && row.verdict == Verdict::Unchanged && !row.superlinear &&
+          !isTotal(*row.series))
+        ++hidden;
+      else if (!told.contains(&row))
+        table.add({isAlone ? "" : verdictText(row.verdict), row.workload, seriesText(*row.series),
+                   exponentText(row.baseExponent), exponentText(row.headExponent), riseText(row),
+                   row.superlinear ? "worse than linear" : ""},
+                  row.note);
+    }
+    std::string text = table.isEmpty() ? "" : '\n' + table.render();
+    if (hidden > 0)
+      text += fmt::format("Not listed: the unchanged scaling of {}.\n",
+                          countOf(hidden, "other measure"));
+    return text;
+  }
+
+  std::string failureDetails() const {
+    std::string text;
+    for (const Group& group : groups)
+      for (const Row* row : group.rows)
+        if (showAll || row == group.lead)
+          for (const SubjectFailure& failure : row->failures) {
+            text += '\n' + wrap(failureText(*row, failure)) + lastLines(failure.detail.errorTail);
+            if (!failure.detail.reproduce.empty())
+              text += "  To reproduce:\n" + wrapCommand(failure.detail.reproduce, 4);
+          }
+    return text;
+  }
+
+  std::string nextStep() const {
+    const auto slower = std::ranges::find_if(groups, [](const Group& group) {
+      return group.verdict == Verdict::Regressed && (!group.lead || group.lead->failures.empty());
+    });
+    const std::string command = slower == groups.end() ? "" : reproduceCommand(comparison, *slower);
+    return command.empty() ? "" : "\nTo measure the worst again:\n" + wrapCommand(command, 4);
+  }
+
+  const Comparison& comparison;
+  std::vector<Group> groups;
+  bool showAll;
+  bool isAlone;
+  bool isGrouped;
+};
 
 } // namespace
 
 std::string textReport(const Comparison& comparison, bool showAll) {
-  std::string text = headline(comparison);
-  if (comparison.basis != Basis::Alone)
-    text += tally(comparison);
-  text += revisions(comparison);
-  if (!std::ranges::all_of(comparison.subjects, &record::Subject::isBuilt))
-    return text;
-  text += caseTable(comparison, showAll) + scalingTable(comparison, showAll) +
-          failureDetails(comparison);
-  std::vector<std::string> notes = comparison.notes;
-  if (std::ranges::count(comparison.rows, Verdict::Inconclusive, &Row::verdict) > 0)
-    notes.emplace_back("An inconclusive row's interval is what the samples could not rule out.");
-  if (!notes.empty())
-    text += '\n';
-  for (const std::string& note : notes)
-    text += wrap(note);
-  return text;
+  return TextReport(comparison, showAll).text();
 }
 
 } // namespace irfarm::report

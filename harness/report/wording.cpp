@@ -1,5 +1,6 @@
 #include "harness/report/wording.h"
 
+#include "harness/report/terminal.h"
 #include "harness/stats/tuning.h"
 #include "harness/support/text.h"
 
@@ -14,7 +15,8 @@ using stats::Verdict;
 std::string verdictText(Verdict verdict) { return std::string(stats::verdictName(verdict)); }
 
 std::string caseText(const Row& row) {
-  return row.workload + " " + (row.size > 0 ? std::to_string(row.size) : row.file);
+  const std::string part = row.size > 0 ? std::to_string(row.size) : row.file;
+  return part.empty() ? row.workload : row.workload + " " + part;
 }
 
 bool isTotal(const record::Series& series) {
@@ -60,24 +62,51 @@ std::string intervalText(const Row& row) {
 
 std::string lastLines(const std::string& log) {
   constexpr std::size_t errorLinesShown = 8;
+  constexpr std::string_view margin = "  | ";
   std::string text;
   const auto lines = split(trim(log), '\n');
   if (!log.empty())
     for (const std::string_view line :
          std::span(lines).last(std::min(lines.size(), errorLinesShown)))
-      text += "  | " + printable(line) + '\n';
+      for (const std::string& piece : breakLines(line, lineColumns - margin.size()))
+        text.append(margin).append(piece).push_back('\n');
   return text;
 }
 
 std::string rowText(const Row& row) {
   if (!row.failures.empty())
     return caseText(row) + ": " + row.failures.back().detail.message;
-  std::string text = fmt::format("{} of {}: {} to {}", seriesText(*row.series), caseText(row),
-                                 levelText(row, Base), levelText(row, Head));
+  if (std::isnan(row.level[Base]) && std::isnan(row.level[Head]))
+    return caseText(row) + ": " + row.note;
+  std::string text =
+      fmt::format("{} of {}: {}{}{}", seriesText(*row.series), caseText(row), levelText(row, Base),
+                  std::isnan(row.level[Base]) ? "" : " to ", levelText(row, Head));
   if (row.logRatio)
     text += ", " + changeText(row.logRatio->value);
   const std::string interval = intervalText(row);
   return interval.empty() ? text : fmt::format("{} ({})", text, interval);
+}
+
+std::string remarkText(const Row& row) {
+  return row.failures.empty()
+             ? row.note
+             : row.failures.back().subject + ": " + row.failures.back().detail.message;
+}
+
+std::string failureText(const Row& row, const SubjectFailure& failure) {
+  return fmt::format("{}, shard {}, {}: {}", caseText(row), failure.shard, failure.subject,
+                     failure.detail.message);
+}
+
+std::string exponentText(std::optional<double> exponent) {
+  return exponent ? fmt::format("n^{:.2f}", *exponent) : "";
+}
+
+std::string riseText(const ScalingRow& row) {
+  if (!row.rise || std::isinf(row.rise->error))
+    return "";
+  const auto [low, high] = row.rise->interval(stats::tuning::ordinaryLevel);
+  return fmt::format("{:+.2f} to {:+.2f}", low, high);
 }
 
 } // namespace irfarm::report

@@ -18,6 +18,11 @@ std::string changeText(double logRatio); ///< "+4.1%", "8.1×"
 std::string intervalText(const judge::Row& row);
 /// All of the above in one phrase.
 std::string rowText(const judge::Row& row);
+/// Why it failed, or else its note.
+std::string remarkText(const judge::Row& row);
+std::string failureText(const judge::Row& row, const judge::SubjectFailure& failure);
+std::string exponentText(std::optional<double> exponent); ///< "n^1.30"
+std::string riseText(const judge::ScalingRow& row); ///< The interval of the exponent's change.
 
 /// The end of a log, indented and safe for a terminal.
 std::string lastLines(const std::string& log);

@@ -22,7 +22,9 @@ TEST(Text, QuotesWhatAShellWouldRead) {
 TEST(Text, KeepsAccentsAndDefusesControls) {
   EXPECT_EQ(printable("é\x1b[2J\xff\xc2\x9b"), "é\\x1b[2J\uFFFD\\u009b");
   EXPECT_EQ(validUtf8("\xed\xa0\x80"), "\uFFFD\uFFFD\uFFFD");
+  EXPECT_EQ(printable("a\xe2\x80\xa8\xef\xbf\xbf"), "a\\u2028\\uffff");
   EXPECT_EQ(displayWidth("µs"), 2U);
+  EXPECT_EQ(displayWidth("検証e\u0301"), 5U);
 }
 
 TEST(Text, RoundsIntoTheRightUnit) {

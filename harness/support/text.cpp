@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <clocale>
 #include <cmath>
+#include <cwchar>
 #include <fmt/format.h>
 #include <numeric>
 
@@ -40,6 +42,29 @@ std::size_t sequenceLength(std::string_view text) {
   const bool overlong = (lead == 0xe0 && second < 0xa0) || (lead == 0xf0 && second < 0x90);
   const bool outOfRange = (lead == 0xed && second > 0x9f) || (lead == 0xf4 && second > 0x8f);
   return overlong || outOfRange ? 0 : length;
+}
+
+/// Removes one character from the front, or one byte of what is none.
+std::string_view takeSequence(std::string_view& text) {
+  const std::string_view sequence = text.substr(0, std::max<std::size_t>(sequenceLength(text), 1));
+  text.remove_prefix(sequence.size());
+  return sequence;
+}
+
+std::uint32_t codePointOf(std::string_view sequence) {
+  std::uint32_t point = static_cast<unsigned char>(sequence[0]);
+  if (sequence.size() > 1)
+    point &= 0x7fU >> sequence.size();
+  for (const char byte : sequence.substr(1))
+    point = point << 6 | (byte & 0x3f);
+  return point;
+}
+
+/// With those that break or reverse a line, and the two that XML forbids.
+bool isControl(std::uint32_t point) {
+  return (point < 0x20 && point != '\t') || (point >= 0x7f && point < 0xa0) ||
+         (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069) ||
+         point == 0xfffe || point == 0xffff;
 }
 
 std::string threeDigits(double value, std::string_view unit) {
@@ -105,20 +130,31 @@ std::string validUtf8(std::string_view text) {
 std::string printable(std::string_view text) {
   const std::string valid = validUtf8(text);
   std::string shown;
-  for (std::size_t at = 0; at < valid.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(valid[at]);
-    if (byte == 0xc2 && static_cast<unsigned char>(valid[at + 1]) < 0xa0)
-      shown += fmt::format("\\u{:04x}", static_cast<unsigned char>(valid[++at]));
-    else if ((byte < 0x20 && byte != '\t') || byte == 0x7f)
-      shown += fmt::format("\\x{:02x}", byte);
+  for (std::string_view rest = valid; !rest.empty();) {
+    const std::string_view sequence = takeSequence(rest);
+    const std::uint32_t point = codePointOf(sequence);
+    if (!isControl(point))
+      shown += sequence;
     else
-      shown += valid[at];
+      shown += point < 0x80 ? fmt::format("\\x{:02x}", point) : fmt::format("\\u{:04x}", point);
   }
   return shown;
 }
 
 std::size_t displayWidth(std::string_view text) {
-  return text.size() - std::ranges::count_if(text, isContinuation);
+  static const locale_t unicode = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  std::size_t width = 0;
+  while (!text.empty()) {
+    const std::string_view sequence = takeSequence(text);
+    int columns = 1;
+    if (sequence.size() > 1 && unicode) {
+      const locale_t before = ::uselocale(unicode);
+      columns = ::wcwidth(static_cast<wchar_t>(codePointOf(sequence)));
+      ::uselocale(before);
+    }
+    width += columns < 0 ? 1 : columns;
+  }
+  return width;
 }
 
 std::string formatSeconds(double seconds) {

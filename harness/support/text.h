@@ -23,7 +23,7 @@ std::string shellJoin(std::span<const std::string> words);
 std::string validUtf8(std::string_view text);
 /// Safe on one line of a terminal: control characters are spelled out, as \x1b.
 std::string printable(std::string_view text);
-/// The number of code points.
+/// The columns that it takes on a terminal.
 std::size_t displayWidth(std::string_view text);
 
 std::string formatSeconds(double seconds); ///< "412 µs", "1.58 s", "3 min 20 s"

@@ -63,6 +63,12 @@ def counting(value="$COST", before="true", **keys):
     return workload(f"{before}; " + report({"counters": [counter]}), phases="irfarm", **keys)
 
 
+def timed(seconds, **keys):
+    """A workload whose phase `pass` takes an invented number of microseconds."""
+    phase = {"name": "pass", "cpu_s": f"=$(({seconds}))e-6"}
+    return workload(report({"phases": [phase]}), phases="irfarm", **keys)
+
+
 def costs(**by_subject):
     return {name: {"env": {"COST": str(cost)}} for name, cost in by_subject.items()}
 

@@ -5,7 +5,8 @@ import re
 import pytest
 from conftest import workload
 
-COMMANDS = ["run", "compare", "generate", "list", "init", "doctor"]
+COMMANDS = ["run", "ab", "bisect", "nightly", "submit", "compare", "history", "acknowledge"]
+COMMANDS += ["generate", "list", "init", "doctor"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

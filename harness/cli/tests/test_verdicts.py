@@ -3,13 +3,7 @@
 import json
 
 import pytest
-from conftest import costs, counting, report, row, unsanitized, workload
-
-
-def timed(seconds, **keys):
-    """A workload whose phase `pass` takes an invented number of microseconds."""
-    phase = {"name": "pass", "cpu_s": f"=$(({seconds}))e-6"}
-    return workload(report({"phases": [phase]}), phases="irfarm", **keys)
+from conftest import costs, counting, report, row, timed, unsanitized, workload
 
 
 def test_a_regression_fails_compare_but_not_run(farm):

@@ -1,0 +1,55 @@
+"""Two commands, without a suite."""
+
+import json
+
+import pytest
+from conftest import row
+
+QUICK = ["--max-samples", 2, "--threshold", "900%"]
+
+
+def test_a_far_slower_command_regresses_and_nothing_is_left(farm):
+    slow = "awk 'BEGIN { for (i = 0; i < 3e6; i++) sum += i }'"
+    result = json.loads(farm.cli("ab", "true", slow, "--format", "json", status=1).stdout)
+    total = row(result["cases"], phase="total", metric="cpu")
+    assert (result["base"], result["head"], total["verdict"]) == ("A", "B", "regressed")
+    assert f"B is {slow}" in result["notes"]
+    assert [path.name for path in farm.root.iterdir()] == ["tmp"]
+    assert not list(farm.scratch.iterdir())
+
+
+def test_words_are_passed_as_typed_in_the_current_folder(farm):
+    result = farm.cli("ab", "touch '{a} $b'", 'touch "c d" e', *QUICK)
+    assert {path.name for path in farm.root.iterdir()} == {"tmp", "{a} $b", "c d", "e"}
+    assert "B against A\n" in result.stdout
+
+
+@pytest.mark.parametrize("command", ["echo x | cat >> out", "X=x sh -c 'echo $X >> out'"])
+def test_shell_syntax_gets_a_shell(farm, command):
+    farm.cli("ab", "cd .", command, *QUICK, "--warmup", 3)
+    assert farm.lines("out") == ["x"] * 5
+
+
+def test_a_command_that_fails(farm):
+    assert "| why" in farm.cli("ab", "true", "echo why >&2; exit 4", status=1).stdout
+    assert "status 4" in farm.cli("ab", "exit 4", "true", status=3).stdout
+
+
+def test_samples_are_kept_on_request(farm):
+    farm.cli("ab", "true", "true", *QUICK, "--store", "results", "--pairing", "interleaved")
+    assert row(farm.compare("A", "B")["cases"], metric="cpu")["pairing"] == "interleaved"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["true"], "B is required"),
+        (["true", " "], "empty"),
+        (["true", "no-such-program x"], "'no-such-program'"),
+        (["true", "echo 'x"], "unclosed quote"),
+        (["true", "true", "--threshold", "soon"], "--threshold"),
+        (["true", "true", "--min-samples", "9", "--max-samples", "3"], "above"),
+    ],
+)
+def test_mistakes(farm, arguments, cause):
+    assert cause in farm.cli("ab", *arguments, status=2).stderr
