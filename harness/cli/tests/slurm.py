@@ -86,9 +86,11 @@ class Slurm:
 
     def ask(self, *command: str, check: bool = True) -> str:
         """The output of sinfo, scontrol, scancel and the like."""
-        return subprocess.run(
-            [*self.login(), *command], capture_output=True, text=True, check=check, timeout=PATIENCE
-        ).stdout.strip()
+        result = subprocess.run(
+            [*self.login(), *command], capture_output=True, text=True, check=False, timeout=PATIENCE
+        )
+        assert not check or result.returncode == 0, result.stdout + result.stderr
+        return result.stdout.strip()
 
     def job(self, job: str) -> dict[str, str]:
         """Its JobState, ExitCode, Restarts and so on."""
