@@ -50,4 +50,5 @@ int main(int argc, char** argv) {
   const double steps = options["fixed"] + perItem * size + options["quadratic"] * size * size;
   std::puts(std::to_string(work(static_cast<std::uint64_t>(steps))).c_str());
   std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(options["sleep_ms"]));
+  return 0; // The bisection benchmark renames this function.
 }
