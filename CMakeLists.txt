@@ -17,6 +17,4 @@ if(NOT IRFARM_HARNESS_ONLY)
   add_subdirectory(compiler)
   add_subdirectory(benchmarks)
 endif()
-
-install(DIRECTORY configs docs DESTINATION "${CMAKE_INSTALL_DATADIR}/irfarm")
-install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/irfarm")
+include(IrfarmPackage)

@@ -17,6 +17,10 @@ int CommandLine::execute(std::vector<std::string> given) {
   addStoreCommands(*this);
   addToolCommands(*this);
 
+  // The words of a line that is still being typed would not parse.
+  if (!given.empty() && given[0] == "complete")
+    return complete(app, std::span(given).subspan(1));
+
   std::vector<std::string> names;
   for (const CLI::App* command : app.get_subcommands(nullptr))
     names.push_back(command->get_name());

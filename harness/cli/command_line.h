@@ -3,6 +3,7 @@
 // The options of every command, as CLI11 parses them.
 
 #include <CLI/CLI.hpp>
+#include <span>
 
 namespace irfarm::cli {
 
@@ -43,6 +44,9 @@ void addOnly(CLI::App& command, std::string& only, const std::string& verb);
 void addFormat(CLI::App& command, std::string& format, const std::vector<std::string>& formats,
                std::string& output);
 void addReport(CLI::App& command, ReportOptions& options);
+
+/// For a shell: prints what the last of `words` may become, one to a line.
+int complete(CLI::App& app, std::span<const std::string> words);
 
 /// Those that measure.
 void addJobCommands(CommandLine& line);

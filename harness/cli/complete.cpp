@@ -1,0 +1,76 @@
+#include "harness/cli/command_line.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/output.h"
+#include "harness/generate/generate.h"
+#include "harness/store/store.h"
+#include "harness/support/text.h"
+
+#include <set>
+
+namespace irfarm::cli {
+namespace {
+
+using Words = std::set<std::string>;
+
+/// CLI11 tells an option's choices only in its type's name, as "TEXT:{text,json}".
+Words choicesOf(const CLI::Option& option) {
+  const std::string type = option.get_type_name();
+  const std::size_t start = type.find('{');
+  Words choices;
+  if (start != std::string::npos)
+    for (const std::string_view choice :
+         split(std::string_view(type).substr(start + 1, type.rfind('}') - start - 1), ','))
+      choices.emplace(choice);
+  return choices;
+}
+
+Words storedSubjects(std::span<const std::string> typed) {
+  const auto option = std::ranges::find(typed, "--store");
+  const store::Store store(typed.end() - option > 1 ? option[1] : defaultStore, [](auto&&) {});
+  Words names;
+  for (const store::Entry& entry : store.list(store::Extent::Names))
+    for (const record::Subject& subject : entry.run.subjects)
+      names.insert(subject.name);
+  return names;
+}
+
+/// What may follow `typed`.
+Words wordsAfter(CLI::App& app, std::span<const std::string> typed, bool wantsOption) {
+  Words words;
+  const CLI::App* command = &app;
+  for (const CLI::App* each : app.get_subcommands(nullptr))
+    if (typed.empty())
+      words.insert(each->get_name());
+    else if (each->get_name() == typed.front())
+      command = each;
+  const CLI::Option* previous =
+      typed.empty() ? nullptr : command->get_option_no_throw(typed.back());
+  if (previous && previous->nonpositional() && previous->get_expected_min() > 0)
+    return choicesOf(*previous);
+  if (wantsOption) {
+    for (const CLI::Option* option : command->get_options())
+      for (const std::string& name : option->get_lnames())
+        words.insert("--" + name);
+  } else if (command->get_name() == "generate") {
+    for (const generate::FamilyInfo& family : generate::families())
+      words.emplace(family.name);
+  } else if (command->get_name() == "compare") {
+    return storedSubjects(typed);
+  }
+  return words;
+}
+
+} // namespace
+
+int complete(CLI::App& app, std::span<const std::string> words) {
+  const std::string start = words.empty() ? "" : words.back();
+  std::string text;
+  for (const std::string& word :
+       wordsAfter(app, words.first(words.size() - !words.empty()), start.starts_with('-')))
+    if (word.starts_with(start) && printable(word) == word)
+      text += word + '\n';
+  emit(text);
+  return Fine;
+}
+
+} // namespace irfarm::cli
