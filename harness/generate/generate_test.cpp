@@ -32,6 +32,8 @@ TEST(Generate, BytesArePinned) {
       {"tensors", "81ceebc159201017"},     {"abstractions", "c68406b3fa2de7f8"},
       {"reductions", "6d906eddce665895"},  {"buffer-graphs", "3138706fe74de799"},
       {"async-loops", "2d0ef0293f9f97e9"}, {"inner-refs", "9e66461f4285a95a"},
+      {"slices", "eb2bc4d85592dc4c"},      {"carried-values", "6cd90294b89f4d20"},
+      {"llvm-phis", "5c3958a940f507be"},   {"llvm-slots", "104cfa86b2c2b620"},
   };
   std::map<std::string, std::string> actual;
   for (const FamilyInfo& info : families())
@@ -65,7 +67,11 @@ TEST(Generate, ShardsAddUpToTheSize) {
       {"symbols", {}, {"func.func"}},
       {"symbols", {{"kind", "globals"}}, {"memref.global"}},
       {"loads", {}, {"memref.load"}},
+      {"carried-values", {}, {" = %start"}},
+      {"slices", {}, {"tensor.insert_slice"}},
       {"llvm-functions", {}, {"define"}},
+      {"llvm-phis", {}, {"[ %state, %arm"}},
+      {"llvm-slots", {}, {"alloca"}},
       {"inner-refs", {}, {"irf.path"}},
       {"inner-refs", {{"shape", "wide"}}, {"irf.path"}},
       {"inner-refs", {{"shape", "deep"}}, {"irf.path"}},

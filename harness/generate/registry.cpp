@@ -12,7 +12,11 @@
   ENTRY(callsFamily)                                                                               \
   ENTRY(symbolsFamily)                                                                             \
   ENTRY(loadsFamily)                                                                               \
+  ENTRY(carriedValuesFamily)                                                                       \
+  ENTRY(slicesFamily)                                                                              \
   ENTRY(llvmFunctionsFamily)                                                                       \
+  ENTRY(llvmPhisFamily)                                                                            \
+  ENTRY(llvmSlotsFamily)                                                                           \
   ENTRY(tensorsFamily)                                                                             \
   ENTRY(reductionsFamily)                                                                          \
   ENTRY(innerRefsFamily)                                                                           \

@@ -36,6 +36,7 @@ protected:
 
 class MlirTool : public Tool {};
 class LlvmTool : public Tool {};
+class OptTool : public Tool {};
 
 TEST_P(MlirTool, AcceptsEveryFamily) {
   for (const FamilyInfo& info : families()) {
@@ -55,6 +56,15 @@ TEST_P(MlirTool, ChainsDoNotFoldAway) {
   EXPECT_GT(occurrences(result.output, "arith."), 2700U) << result.errors;
 }
 
+TEST_P(MlirTool, TheUnknownValueReachesTheFirstOnlyWhenShifted) {
+  for (const std::string yield : {"shifted", "same"}) {
+    const ToolResult result = runTool({GetParam(), "--sccp"},
+                                      textOf({"carried-values", 20, 0, 0, 1, {{"yield", yield}}}));
+    EXPECT_THAT(result.output, testing::HasSubstr(yield == "same" ? "return %c" : "return %0#0"))
+        << result.errors;
+  }
+}
+
 TEST_P(LlvmTool, AcceptsEveryFamilyAndKeepsItsWork) {
   for (const FamilyInfo& info : families()) {
     if (info.suffix != ".ll")
@@ -65,14 +75,36 @@ TEST_P(LlvmTool, AcceptsEveryFamilyAndKeepsItsWork) {
       const ToolResult result =
           runTool({GetParam(), "-O2", isOpt ? "-S" : "-filetype=asm"}, textOf(request));
       EXPECT_TRUE(result.succeeded) << info.name << ": " << result.errors;
-      EXPECT_GE(occurrences(result.output, "mul"), shardSize(request));
+      // The arms of llvm-phis are empty, as those of the report that it follows are.
+      EXPECT_GE(occurrences(result.output, "mul"),
+                info.name == "llvm-phis" ? 0 : shardSize(request));
     }
+  }
+}
+
+TEST_P(OptTool, PromotesEverySlot) {
+  for (const std::string layout : {"branches", "loops"}) {
+    const ToolResult result = runTool({GetParam(), "-passes=mem2reg", "-S"},
+                                      textOf({"llvm-slots", 20, 0, 0, 1, {{"layout", layout}}}));
+    EXPECT_EQ(occurrences(result.output, "= alloca"), 0U) << layout;
+    EXPECT_EQ(occurrences(result.output, "= phi"), 20U) << layout << result.errors;
+  }
+}
+
+// A proof that failed would stop at the first arm, and the family would measure nothing.
+TEST_P(OptTool, ProvesThatThePhiIsNotPoison) {
+  for (const std::string user : {"phi", "freeze"}) {
+    const ToolResult result = runTool({GetParam(), "-passes=instsimplify", "-S"},
+                                      textOf({"llvm-phis", 5, 0, 0, 1, {{"user", user}}}));
+    EXPECT_THAT(result.output, testing::HasSubstr("ret i32 %state")) << user << result.errors;
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(Installed, MlirTool,
                          testing::Values("mlir-opt-16", "mlir-opt-19", "mlir-opt-22"), toolName);
 INSTANTIATE_TEST_SUITE_P(Installed, LlvmTool, testing::Values("opt-22", "llc-22"), toolName);
+INSTANTIATE_TEST_SUITE_P(Installed, OptTool, testing::Values("opt-14", "opt-19", "opt-22"),
+                         toolName);
 
 } // namespace
 } // namespace irfarm::generate
