@@ -4,8 +4,9 @@ irfarm_tool(irfarm
   SOURCES ab.cpp acknowledge.cpp bisect.cpp candidates.cpp compare.cpp doctor.cpp generate.cpp history.cpp
           init.cpp job.cpp list.cpp main.cpp mpirun.cpp nightly.cpp output.cpp rank_reports.cpp
           run.cpp submit.cpp verdict.cpp
+          export.cpp import.cpp
           command_line.cpp complete.cpp job_options.cpp store_options.cpp tool_options.cpp
-  LINK irfarm_cluster irfarm_nightly irfarm_report CLI11::CLI11)
+  LINK irfarm_cluster irfarm_exchange irfarm_nightly irfarm_report CLI11::CLI11)
 target_compile_definitions(irfarm PRIVATE IRFARM_VERSION="${PROJECT_VERSION}")
 add_dependencies(irfarm irfarm-launcher)
 

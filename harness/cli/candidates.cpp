@@ -51,7 +51,8 @@ std::vector<std::uint32_t> Wanted::subjectsIn(const Run& run) const {
   std::vector<std::uint32_t> found;
   for (std::uint32_t index = 0; index < run.subjects.size(); ++index) {
     const Subject& subject = run.subjects[index];
-    if (subject.name == text)
+    // All commits of an imported history bear one name, which stands for the newest.
+    if (subject.name == text && (subject.variant != text || subject.commit == commit))
       return {index};
     if (!commit.empty() && subject.commit == commit && (!variant || subject.variant == *variant))
       found.push_back(index);

@@ -1,5 +1,6 @@
 #include "harness/cli/command_line.h"
 #include "harness/cli/commands.h"
+#include "harness/cli/exchange.h"
 
 namespace irfarm::cli {
 namespace {
@@ -48,6 +49,45 @@ void addList(CommandLine& line) {
   addStore(command, store = defaultStore);
 }
 
+void addImport(CommandLine& line) {
+  auto [command, options] = line.add<ImportOptions>(
+      "import", "Store results from Google Benchmark, hyperfine or a CSV file",
+      "irfarm import before.json --subject before", importFiles);
+  command.add_option("FILE", options.files, "JSON or CSV; - is standard input")->required();
+  const auto add = [&command = command](const char* name, std::string& value, const char* type,
+                                        const char* help) {
+    return command.add_option(name, value, help)->type_name(type);
+  };
+  add("--subject", options.subject, "NAME", "What was measured; needed unless a CSV says");
+  addStore(command, options.store);
+  add("--suite", options.suite, "NAME", "The suite to file it under; 'imported' by default");
+  add("--commit", options.commit, "HASH", "The commit that was measured");
+  add("--date", options.date, "DATE", "Its place in the subject's history");
+  add("--machine", options.machine, "NAME", "The type of machine, whatever the file says");
+  add("--threshold", options.threshold, "PERCENT", "The smallest change that matters")
+      ->capture_default_str();
+  add("--unit", options.unit, "UNIT", "The unit of a CSV's values that have none");
+  add("--decimal", options.decimal, "MARK", "How to read 1,234 and 1.234")
+      ->check(CLI::IsMember({"point", "comma"}));
+  add("--date-order", options.dateOrder, "ORDER", "How to read 01/02/2024")
+      ->check(CLI::IsMember({"dmy", "mdy", "ymd"}));
+  add("--encoding", options.encoding, "NAME", "For a file in neither UTF-8 nor UTF-16");
+  command.add_flag("--dry-run", options.dryRun, "Check the files, and store nothing");
+}
+
+void addExport(CommandLine& line) {
+  auto [command, options] = line.add<ExportOptions>(
+      "export", "Write stored samples as CSV, JSON or Google Benchmark JSON",
+      "irfarm export --format csv -o samples.csv", exportRuns);
+  addStore(command, options.store);
+  command.add_option("--run", options.run, "Export only this run")->type_name("ID");
+  command.add_option("--suite", options.suite, "Export only runs of this suite")->type_name("NAME");
+  command.add_option("--subject", options.subjects, "Export only this subject or commit")
+      ->type_name("NAME");
+  addOnly(command, options.only, "Export");
+  addFormat(command, options.format, {"csv", "json", "google-benchmark"}, options.output);
+}
+
 } // namespace
 
 void addStoreCommands(CommandLine& line) {
@@ -55,6 +95,8 @@ void addStoreCommands(CommandLine& line) {
   addHistory(line);
   addAcknowledge(line);
   addList(line);
+  addImport(line);
+  addExport(line);
 }
 
 } // namespace irfarm::cli

@@ -128,7 +128,9 @@ Links readLinks(const store::Store& store, std::span<const RunRequests> runs,
       links.suitePath = run->header.suitePath;
     for (const Machine& machine : run->machines)
       links.machines[machine.key] =
-          fmt::format("{} with {}", machine.cpu, countOf(machine.cores, "core"));
+          machine.cores > 0 ? fmt::format("{} with {}", machine.cpu, countOf(machine.cores, "core"))
+          : machine.cpu.empty() ? "an unnamed machine"
+                                : machine.cpu;
     pending.push_back(std::async(std::launch::async, [&wanted, &only, run = std::move(*run)] {
       return linksOf(run, wanted, only);
     }));

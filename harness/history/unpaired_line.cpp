@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 #include <numeric>
 #include <set>
 
@@ -134,6 +134,15 @@ void accept(Line& line, const Acknowledgement& item) {
   }
 }
 
+/// The points of an imported history all bear their subject's name, which its series have too.
+std::string importedName(const Point& point) {
+  if (!point.commit.empty())
+    return point.commit.size() >= 40 ? git::shortHash(point.commit) : point.commit;
+  const std::tm time = fmt::gmtime(static_cast<std::time_t>(point.date));
+  return std::fmod(point.date, 86400) == 0 ? fmt::format("{:%F}", time)
+                                           : fmt::format("{:%F %T}", time);
+}
+
 /// A lone subject is a point in time. Several in one run are each a variant, and the run is.
 std::vector<RunRequests> requestsOf(std::span<const Entry> runs, std::vector<Point>& points) {
   std::vector<RunRequests> wanted;
@@ -142,10 +151,15 @@ std::vector<RunRequests> requestsOf(std::span<const Entry> runs, std::vector<Poi
     const record::Run& run = entry->run;
     const bool isAlone = run.subjects.size() == 1;
     Point point{isAlone ? run.subjects.front() : record::Subject()};
-    if (point.commit.empty())
+    const bool isImported = isAlone && point.name == point.variant &&
+                            (!point.commit.empty() || std::isfinite(point.date));
+    if (isImported)
+      point.name = importedName(point);
+    else if (point.commit.empty())
       point.name = isAlone ? fmt::format("{} (run {})", point.name, run.header.id) : run.header.id;
+    const std::string& moment = isImported ? point.name : run.header.id;
     const auto [number, isNew] =
-        numbers.try_emplace(point.commit.empty() ? run.header.id : point.commit, points.size());
+        numbers.try_emplace(point.commit.empty() ? moment : point.commit, points.size());
     if (isNew)
       points.push_back(std::move(point));
     wanted.push_back({&*entry});

@@ -1,5 +1,6 @@
 #include "harness/judge/assessment.h"
 
+#include "harness/judge/imports.h"
 #include "harness/stats/tuning.h"
 
 #include <algorithm>
@@ -78,6 +79,9 @@ private:
   bool isJudged(const Series& series) const {
     if (series.metric == "counter" || series.metric == "device")
       return true;
+    // Nothing says which of an import's metrics matters, and no more samples can be taken.
+    if (isImported(workload))
+      return series.metric != "blocked";
     if (series.phase != total) {
       const std::string_view preferred = metric == "wall" ? "wall" : "cpu";
       return series.metric == preferred || !find(series.phase, preferred);

@@ -1,6 +1,7 @@
 #include "harness/judge/case_findings.h"
 
 #include "harness/judge/assessment.h"
+#include "harness/judge/imports.h"
 #include "harness/stats/tuning.h"
 
 #include <algorithm>
@@ -85,7 +86,8 @@ std::string whyMissing(const Place& place) {
 }
 
 bool isSameSeries(const Finding& left, const Finding& right) {
-  return left.series->phase == right.series->phase && left.series->metric == right.series->metric;
+  return left.series->phase == right.series->phase && left.series->metric == right.series->metric &&
+         left.series->unit == right.series->unit;
 }
 
 /// Two subjects that were not a pair, each given as the Head of a finding.
@@ -118,13 +120,23 @@ Finding combine(const Finding& base, const Finding& head, Basis basis, Standard 
   return finding;
 }
 
+/// Other tools often keep one value, so the drift between runs must stand for its spread too.
+std::vector<Finding> findingsToCombine(const Place& place) {
+  std::vector<Finding> findings = place.findings();
+  if (isImported(place.evidence->run()))
+    for (Finding& finding : findings)
+      if (finding.logHead && finding.samples == 1)
+        finding.logHead = stats::known(finding.logHead->value);
+  return findings;
+}
+
 std::vector<Finding> combineAll(const std::array<Place, 2>& places, Basis basis) {
-  std::vector<Finding> bases = places[Base].findings();
+  std::vector<Finding> bases = findingsToCombine(places[Base]);
   const Standard standard = standardOf(*places[Head].evidence, places[Head].track, Mode::Duet);
   const auto isUnmeasured = [](const Finding& finding) { return std::isnan(finding.level[Head]); };
   std::erase_if(bases, isUnmeasured);
   std::vector<Finding> findings;
-  for (const Finding& head : places[Head].findings()) {
+  for (const Finding& head : findingsToCombine(places[Head])) {
     if (isUnmeasured(head))
       continue;
     const auto base =
@@ -156,6 +168,8 @@ std::vector<Finding> findingsOf(const std::array<Place, 2>& places, Basis basis)
 }
 
 bool isSameWork(const Place& base, const Place& head) {
+  if (isImported(base.evidence->run()) && isImported(head.evidence->run()))
+    return true;
   const auto identity = [](const Place& place) {
     const Run& run = place.evidence->run();
     const Workload& workload = run.workloadOf(place.track);

@@ -1,6 +1,7 @@
 #include "harness/judge/comparison.h"
 
 #include "harness/judge/case_findings.h"
+#include "harness/judge/imports.h"
 #include "harness/judge/ladders.h"
 #include "harness/stats/tuning.h"
 #include "harness/support/error.h"
@@ -70,6 +71,24 @@ void addWorkload(Comparison& comparison, const Matchup& matchup, const MatchedWo
       for (Row& row : rows)
         (row.verdict ? comparison.rows : comparison.unjudged).push_back(std::move(row));
   }
+}
+
+/// Imports are taken to be from like machines unless both say otherwise. Returns the note on that.
+std::string requireLikeImports(const Party& base, const Party& head) {
+  if (!isImported(base.run()) || !isImported(head.run()))
+    throw InputError(fmt::format("only one of {} and {} was imported, and other tools measure in "
+                                 "other ways. Export the measured one and import it again",
+                                 base.name(), head.name()));
+  const Machine& older = base.run().machines.at(0);
+  const Machine& newer = head.run().machines.at(0);
+  const bool areNamed = older.key != unnamedMachine && newer.key != unnamedMachine;
+  if (areNamed && older.key != newer.key)
+    throw InputError(fmt::format("{} and {} ran on unlike machines: {} against {}. To compare them "
+                                 "anyway, import both with the same --machine NAME",
+                                 base.name(), head.name(), older.cpu, newer.cpu));
+  return "Both were imported: cases of one name are taken to be the same work, and " +
+         (areNamed ? fmt::format("both are said to have run on {}.", newer.cpu)
+                   : "the machines, which are not both named, to be alike.");
 }
 
 void requireLikeMachines(const Party& base, const Party& head) {
@@ -165,7 +184,10 @@ Comparison compare(Party base, Party head) {
   const Matchup matchup(base, head);
   const std::array subjects{base.run().subjects[base.subject], head.run().subjects[head.subject]};
   const bool areBuilt = std::ranges::all_of(subjects, &Subject::isBuilt);
-  if (matchup.basis == Basis::Unpaired && areBuilt)
+  std::vector<std::string> notes;
+  if (matchup.basis == Basis::Unpaired && (isImported(base.run()) || isImported(head.run())))
+    notes.push_back(requireLikeImports(base, head));
+  else if (matchup.basis == Basis::Unpaired && areBuilt)
     requireLikeMachines(base, head);
   Comparison comparison{.base = base.name(),
                         .head = head.name(),
@@ -176,6 +198,7 @@ Comparison compare(Party base, Party head) {
                         .subjects = subjects,
                         .basis = matchup.basis,
                         .stoppedEarly = !base.run().header.complete || !head.run().header.complete};
+  comparison.notes = std::move(notes);
   for (const MatchedWorkload& workload : matchCases(matchup))
     addWorkload(comparison, matchup, workload);
   if (areBuilt)

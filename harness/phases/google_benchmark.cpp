@@ -1,4 +1,5 @@
-#include "harness/phases/json_input.h"
+#include "harness/phases/google_benchmark.h"
+
 #include "harness/phases/report_builder.h"
 #include "harness/support/text.h"
 
@@ -53,6 +54,8 @@ bool endsWithAny(std::string_view text, std::initializer_list<std::string_view> 
   return std::ranges::any_of(endings, [&](std::string_view end) { return text.ends_with(end); });
 }
 
+} // namespace
+
 bool isAggregate(const JsonValue& row) {
   if (const std::optional<std::string> type = row["run_type"].text())
     return *type == "aggregate";
@@ -78,7 +81,10 @@ bool isUserCounter(const std::string& key) {
   return !ownKeys.contains(key);
 }
 
-/// The JSON drops a counter's rate flag, so only its name can tell.
+std::string counterUnit(const std::string& key) {
+  return key == "bytes_per_second" ? "bytes/s" : key == "items_per_second" ? "items/s" : "";
+}
+
 bool isRate(std::string name) {
   for (char& letter : name)
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
@@ -91,6 +97,8 @@ bool isRate(std::string name) {
   return hasAny({"per_sec", "persec", "throughput", "bandwidth"}) ||
          endsWithAny(name, {"/s", "/sec", "/second", "rate", "flops"});
 }
+
+namespace {
 
 void addRepetition(Benchmark& benchmark, const JsonValue& row) {
   const std::optional<double> cpu = row["cpu_time"].duration();
@@ -113,9 +121,7 @@ void addMeans(ReportBuilder& builder, const Benchmark& benchmark) {
   for (const auto& [key, mean] : benchmark.counters)
     builder.add(Counter{.name = benchmark.name + "." + key,
                         .value = *mean.get(),
-                        .unit = key == "bytes_per_second"   ? "bytes/s"
-                                : key == "items_per_second" ? "items/s"
-                                                            : "",
+                        .unit = counterUnit(key),
                         .higherIsBetter = isRate(key)});
 }
 

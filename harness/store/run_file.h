@@ -9,6 +9,9 @@
 
 namespace irfarm::store {
 
+/// The time to the millisecond, so that ids sort, and a random tail for jobs that start together.
+std::string newRunId(double started);
+
 /// By write, sync and rename. Throws std::system_error, and then leaves `path` as it was.
 void publishRunFile(const std::filesystem::path& path, const record::Run& run);
 

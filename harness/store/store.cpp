@@ -22,13 +22,6 @@ constexpr const char* journalSuffix = ".journal";
 
 fs::path withSuffix(const fs::path& stem, const char* suffix) { return stem.string() + suffix; }
 
-/// The time to the millisecond, so that ids sort, and a random tail for jobs that start together.
-std::string newId(double started) {
-  return fmt::format("{:%Y%m%d-%H%M%S}-{:03}{:05x}", fmt::gmtime(static_cast<std::time_t>(started)),
-                     static_cast<int>(std::fmod(started, 1) * 1000),
-                     std::random_device()() & 0xfffff);
-}
-
 /// The files of each run, the most telling first, with the newest run first.
 std::vector<std::vector<fs::path>> filesByRun(const fs::path& folder) {
   std::map<std::string, std::vector<fs::path>, std::greater<>> byId;
@@ -53,6 +46,12 @@ std::vector<std::vector<fs::path>> filesByRun(const fs::path& folder) {
 }
 
 } // namespace
+
+std::string newRunId(double started) {
+  return fmt::format("{:%Y%m%d-%H%M%S}-{:03}{:05x}", fmt::gmtime(static_cast<std::time_t>(started)),
+                     static_cast<int>(std::fmod(started, 1) * 1000),
+                     std::random_device()() & 0xfffff);
+}
 
 std::uint32_t OpenRun::add(const record::Machine& machine) {
   const auto index = std::ranges::find(content.machines, machine) - content.machines.begin();
@@ -142,7 +141,7 @@ std::optional<Run> Store::findComplete(std::uint64_t fingerprint) const {
 OpenRun Store::start(Run plan) const {
   fs::create_directories(folder);
   plan.header.started = record::secondsSince1970();
-  plan.header.id = newId(plan.header.started);
+  plan.header.id = newRunId(plan.header.started);
   const fs::path stem = folder / plan.header.id;
   Journal journal = Journal::create(withSuffix(stem, journalSuffix), plan);
   return {stem, std::move(journal), std::move(plan)};

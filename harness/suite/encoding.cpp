@@ -22,11 +22,13 @@ const char* wideEncoding(std::string_view bytes) {
   return nullptr;
 }
 
-std::optional<std::string> convert(std::string bytes, const char* encoding) {
+} // namespace
+
+std::optional<std::string> convertText(std::string bytes, const char* encoding) {
   iconv_t converter = ::iconv_open("UTF-8", encoding);
   if (reinterpret_cast<std::intptr_t>(converter) == -1)
     return std::nullopt;
-  std::string text(2 * bytes.size(), '\0');
+  std::string text(4 * bytes.size(), '\0');
   char* from = bytes.data();
   char* to = text.data();
   std::size_t unread = bytes.size();
@@ -37,12 +39,10 @@ std::optional<std::string> convert(std::string bytes, const char* encoding) {
   return unread == 0 ? std::optional(text) : std::nullopt;
 }
 
-} // namespace
-
 std::string decodeText(std::string_view bytes, Problems& problems) {
   std::string text(bytes);
   if (const char* encoding = wideEncoding(bytes)) {
-    const std::optional<std::string> converted = convert(text, encoding);
+    const std::optional<std::string> converted = convertText(text, encoding);
     if (!converted) {
       problems.add(1, "",
                    "the file starts like UTF-16, but is damaged or binary; save it as UTF-8");

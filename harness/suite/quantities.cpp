@@ -54,7 +54,8 @@ std::vector<Term> readTerms(std::string_view text) {
                                examples, hasComma ? ", with a decimal point and no comma" : ""));
 }
 
-/// 0 for an unknown unit.
+} // namespace
+
 double secondsIn(std::string_view unit) {
   static const std::map<double, std::vector<std::string_view>> units{
       {1e-3, {"ms", "msec", "millisecond", "milliseconds"}},
@@ -69,7 +70,7 @@ double secondsIn(std::string_view unit) {
   return 0;
 }
 
-/// 0 for an unknown unit. A lone letter is binary, as in Slurm and systemd.
+// A lone letter is binary, as in Slurm and systemd.
 double bytesIn(std::string_view unit) {
   if (unit == "b" || unit == "byte" || unit == "bytes")
     return 1;
@@ -82,8 +83,6 @@ double bytesIn(std::string_view unit) {
     return std::pow(1000, power);
   return unit.empty() || unit == "i" || unit == "ib" ? std::pow(1024, power) : 0;
 }
-
-} // namespace
 
 double parseDuration(std::string_view text) {
   constexpr std::string_view examples = R"("90s", "2.5m" or "1h 30m")";

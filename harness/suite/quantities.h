@@ -10,4 +10,8 @@ double parseDuration(std::string_view text);     ///< "120s", "1h 30m" as second
 std::uint64_t parseBytes(std::string_view text); ///< "8GiB", "8 GB".
 double parsePercent(std::string_view text);      ///< "2 %" as 0.02.
 
+// Each takes a unit in lower case, and gives 0 for an unknown one.
+double secondsIn(std::string_view unit);
+double bytesIn(std::string_view unit);
+
 } // namespace irfarm::suite

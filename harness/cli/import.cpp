@@ -1,0 +1,145 @@
+#include "harness/cli/exchange.h"
+#include "harness/cli/output.h"
+#include "harness/exchange/dates.h"
+#include "harness/exchange/runs.h"
+#include "harness/store/run_file.h"
+#include "harness/store/store.h"
+#include "harness/suite/quantities.h"
+#include "harness/support/error.h"
+#include "harness/support/text.h"
+
+#include <algorithm>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+namespace irfarm::cli {
+
+using namespace exchange;
+
+namespace {
+
+/// Stops once past the limit, which the reader then names, so that an endless pipe is refused too.
+std::string readBounded(const std::string& file) {
+  const Descriptor opened = file == "-" ? Descriptor() : openFile(file, O_RDONLY);
+  std::string bytes;
+  std::array<char, 1 << 16> block{};
+  while (bytes.size() <= limits::bytes) {
+    const ssize_t length = ::read(opened ? opened.get() : STDIN_FILENO, block.data(), block.size());
+    if (length < 0 && errno != EINTR)
+      throwErrno("cannot read " + file);
+    if (length == 0)
+      break;
+    bytes.append(block.data(), std::max<ssize_t>(length, 0));
+  }
+  return bytes;
+}
+
+Hints hintsOf(const ImportOptions& options) {
+  Hints hints{options.encoding, checkedName(options.unit)};
+  if (!options.decimal.empty())
+    hints.decimal = options.decimal == "comma" ? DecimalMark::Comma : DecimalMark::Point;
+  if (!options.dateOrder.empty())
+    hints.dateOrder = options.dateOrder == "dmy"   ? DateOrder::DayFirst
+                      : options.dateOrder == "mdy" ? DateOrder::MonthFirst
+                                                   : DateOrder::YearFirst;
+  return hints;
+}
+
+Labels labelsOf(const ImportOptions& options) {
+  Labels labels{checkedName(options.subject), checkedName(options.suite),
+                checkedName(options.machine), checkedName(options.commit)};
+  if (!options.date.empty())
+    labels.date = readDate(options.date, hintsOf(options).dateOrder);
+  labels.threshold = suite::parsePercent(options.threshold);
+  if (labels.threshold <= 0)
+    throw InputError("--threshold must be above 0%");
+  return labels;
+}
+
+/// Every file is read, so that one message names all that are refused.
+std::vector<Source> readSources(const ImportOptions& options, const Labels& labels) {
+  std::vector<Source> sources;
+  std::string refusals;
+  for (const std::string& file : options.files)
+    try {
+      sources.push_back({file, readImport(file, readBounded(file), hintsOf(options))});
+      applyLabels(sources.back(), labels);
+    } catch (const InputError& error) {
+      refusals += fmt::format("\n{}", error.what());
+    }
+  if (!refusals.empty())
+    throw InputError("nothing was imported:" + refusals);
+  return sources;
+}
+
+/// Of what the store already has under these subjects' names.
+std::set<std::uint64_t> storedDigests(const store::Store& store,
+                                      const std::vector<Source>& sources) {
+  std::set<std::string> subjects;
+  for (const Source& source : sources)
+    for (const Batch& batch : source.content.batches)
+      subjects.insert(batch.origin.subject);
+  std::set<std::uint64_t> digests;
+  if (fs::exists(store.path()))
+    for (const store::Entry& entry : store.list(store::Extent::Names))
+      if (entry.run.subjects.size() == 1 && subjects.contains(entry.run.subjects[0].name))
+        if (const std::optional<record::Run> run = store.load(entry, store::Extent::Plan))
+          for (const record::Binary& source : run->binaries)
+            digests.insert(source.hash);
+  return digests;
+}
+
+void publish(const store::Store& store, record::Run& run) {
+  record::Header& header = run.header;
+  header.version = IRFARM_VERSION;
+  header.started = header.finished = record::secondsSince1970();
+  header.id = store::newRunId(header.started);
+  fs::create_directories(store.path());
+  store::publishRunFile(store.path() / (header.id + ".h5"), run);
+}
+
+struct Totals {
+  std::size_t runs = 0;
+  std::size_t samples = 0;
+  std::size_t failed = 0;
+  std::set<std::string> cases;
+};
+
+} // namespace
+
+int importFiles(const ImportOptions& options) {
+  const Labels labels = labelsOf(options);
+  const std::vector<Source> sources = readSources(options, labels);
+  for (const Source& source : sources)
+    for (const std::string& note : source.content.notes)
+      warn(fmt::format("{}: {}", source.file, note));
+
+  const store::Store store(options.store, warn);
+  std::map<std::pair<std::string, std::string>, Totals> bySubject;
+  const std::size_t repeated =
+      makeRuns(sources, labels.threshold, storedDigests(store, sources), [&](record::Run run) {
+        if (!options.dryRun)
+          publish(store, run);
+        Totals& totals = bySubject[{run.subjects[0].name, run.header.suite}];
+        ++totals.runs;
+        totals.samples += run.samples.size();
+        for (const record::Sample& sample : run.samples)
+          totals.failed += sample.status != record::Status::Ok;
+        for (const record::Case& item : run.cases)
+          totals.cases.insert(record::caseLabel(run, item));
+      });
+  std::string text;
+  for (const auto& [names, totals] : bySubject)
+    text += fmt::format(
+        "{} {} into suite {}: {} of {} in {}{}.\n", options.dryRun ? "Would import" : "Imported",
+        printable(names.first), printable(names.second), countOf(totals.samples, "sample"),
+        countOf(totals.cases.size(), "case"), countOf(totals.runs, "run"),
+        totals.failed > 0 ? fmt::format("; {} failed or skipped", totals.failed) : "");
+  if (repeated > 0)
+    text += fmt::format("Already imported, and left out: {}.\n", countOf(repeated, "sample"));
+  emit(text);
+  return Fine;
+}
+
+} // namespace irfarm::cli

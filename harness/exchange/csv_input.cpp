@@ -1,0 +1,352 @@
+#include "harness/exchange/csv_header.h"
+#include "harness/exchange/dates.h"
+#include "harness/exchange/numbers.h"
+#include "harness/exchange/units.h"
+#include "harness/record/fields.h"
+#include "harness/support/error.h"
+#include "harness/support/text.h"
+
+#include <cmath>
+#include <fmt/format.h>
+#include <functional>
+#include <set>
+
+namespace irfarm::exchange {
+namespace {
+
+using record::Status;
+
+template <class Enum>
+Enum named(std::string_view cell) {
+  const auto names = record::namesOf(Enum{});
+  const std::string word = folded(cell);
+  for (std::size_t index = 0; index < names.size(); ++index)
+    if (folded(names[index]) == word)
+      return static_cast<Enum>(index);
+  throw InputError(fmt::format("{} is none of {}", cited(cell), fmt::join(names, ", ")));
+}
+
+Status statusOf(std::string_view cell) {
+  const std::string word = folded(cell);
+  if (isAnyOf(word, {"", "pass", "passed", "success"}))
+    return Status::Ok;
+  if (isAnyOf(word, {"fail", "failure", "error", "crash"}))
+    return Status::Failed;
+  return word == "skipped" ? Status::NoInput : named<Status>(cell);
+}
+
+/// Rows that were passed over for one reason.
+struct Tally {
+  std::size_t count = 0;
+  std::size_t first = 0;
+
+  void add(std::size_t line) { first = count++ == 0 ? line : first; }
+};
+
+class CsvReader {
+public:
+  CsvReader(std::string_view text, const Hints& hints)
+      : header(findHeader(text)), rows(header.rows), hints(hints), decimal(hints.decimal),
+        dateOrder(hints.dateOrder) {}
+
+  Imported read() && {
+    forEachRow([&] { learnCustoms(); });
+    forEachRow([&] { addRow(); });
+    if (result.batches.empty())
+      throw InputError(
+          fmt::format("no row below the header on line {} has a value", header.rows.line));
+    if (unitless.count > 0 && hasOtherTimeUnit)
+      throw InputError(fmt::format("line {}: the time has no unit, and others are not in seconds; "
+                                   "fill it in, or give --unit",
+                                   unitless.first));
+    note(unitless, "without a unit, read as seconds (--unit names another)");
+    note(blank, "without a value, left out");
+    note(summaries, "of totals or averages, left out");
+    if (!header.ignored.empty())
+      result.notes.push_back(briefMessage(fmt::format(
+          "not read, so rows that differ only there are samples of one case: {} {}",
+          header.ignored.size() == 1 ? "column" : "columns", fmt::join(header.ignored, ", "))));
+    result.series = table.take();
+    return std::move(result);
+  }
+
+private:
+  /// The executions of one case in one batch. The nth value of each series goes to the nth.
+  struct Repeats {
+    std::vector<std::size_t> executions;
+    std::map<std::pair<std::string, std::string>, std::pair<std::uint32_t, std::size_t>> series;
+  };
+
+  /// A fault is blamed on the cell that was read last.
+  void forEachRow(const std::function<void()>& visit) {
+    for (rows = header.rows; rows.next();) {
+      if (firstFilled().empty() || (!header.isExport && firstFilled().starts_with("# ")) ||
+          (folded(cell(Column::Workload)) == "workload" &&
+           folded(cell(Column::Value)).starts_with("value")))
+        continue;
+      for (std::size_t place = header.width; place < rows.cells.size(); ++place)
+        if (!stripped(rows.cells[place].text).empty())
+          throw InputError(fmt::format(
+              "line {}, column {}: the header has only {}; a cell that holds {} needs quotes",
+              rows.line, place + 1, countOf(header.width, "column"), cited({&rows.separator, 1})));
+      try {
+        visit();
+      } catch (const InputError& error) {
+        throw InputError(fmt::format("line {}, column {} ({}): {}", rows.line,
+                                     header.placeOf(current).value_or(0) + 1,
+                                     columnNames[static_cast<std::size_t>(current)], error.what()));
+      }
+    }
+  }
+
+  std::string_view firstFilled() const {
+    for (const Cell& each : rows.cells)
+      if (const std::string_view text = stripped(each.text); !text.empty())
+        return text;
+    return "";
+  }
+
+  std::string_view cell(Column column) {
+    const std::optional<std::size_t>& place = header.placeOf(column);
+    current = place ? column : current;
+    if (!place || *place >= rows.cells.size())
+      return "";
+    const Cell& found = rows.cells[*place];
+    const std::string_view text = found.text;
+    return unguarded(header.isExport && found.isQuoted ? text : stripped(text));
+  }
+
+  std::string name(Column column) {
+    std::string text = checkedName(cell(column));
+    if (!header.isExport)
+      std::erase(text, '\r');
+    return text;
+  }
+
+  /// One cell that can be read in only one way settles it for its column.
+  void learnCustoms() {
+    if (!dateOrder)
+      dateOrder = orderShownBy(cell(Column::Date));
+    if (const Number number = readNumber(cell(Column::Value));
+        !decimal && number.readings[0].has_value() != number.readings[1].has_value()) {
+      decimal = number.with(DecimalMark::Point) ? DecimalMark::Point : DecimalMark::Comma;
+      decimalLine = rows.line;
+    }
+    hasCommits |= !cell(Column::Commit).empty();
+    hasDates |= !isBlank(cell(Column::Date));
+  }
+
+  double valueOf(const Number& number) {
+    const std::string_view text = cell(Column::Value);
+    // Commas between cells mean that a point is a decimal one.
+    if (!decimal && number.isAmbiguous() &&
+        (rows.separator != ',' || text.find(',') != std::string_view::npos))
+      throw InputError(fmt::format("{} could be {} or {}; give --decimal point or --decimal comma",
+                                   cited(text), *number.readings[0], *number.readings[1]));
+    if (const std::optional<double>& value = number.with(decimal.value_or(DecimalMark::Point)))
+      return *value;
+    if (!number.readings[0] && !number.readings[1])
+      throw InputError(cited(text) + " is not a finite number");
+    throw InputError(
+        fmt::format("{} does not fit the decimal {} of {}", cited(text),
+                    decimal == DecimalMark::Point ? "point" : "comma",
+                    hints.decimal ? "--decimal" : fmt::format("line {}", decimalLine)));
+  }
+
+  /// A workload may be called "total", so the rest of the row must look like a summary too.
+  bool isSummary(const Number& number) {
+    std::string label = folded(firstFilled());
+    if (label.ends_with(':'))
+      label.pop_back();
+    if (header.isExport ||
+        !isAnyOf(label, {"total", "totals", "grandtotal", "subtotal", "sum", "average", "mean"}))
+      return false;
+    if (cell(Column::Workload).empty() || filledCells() < filledBefore)
+      return true;
+    const double value = number.with(decimal.value_or(DecimalMark::Point)).value_or(record::absent);
+    const auto isNear = [&](double other) { return std::abs(value - other) <= 1e-3 * value; };
+    CsvRows after = rows;
+    const bool isLast = !after.next() || after.cells.size() < 2 || after.cells[0].text.empty();
+    return isLast && count > 1 && (isNear(sum) || isNear(sum / count));
+  }
+
+  int filledCells() {
+    int filled = 0;
+    for (const Column column :
+         {Column::Subject, Column::Commit, Column::Date, Column::Metric, Column::Unit})
+      filled += !cell(column).empty();
+    return filled;
+  }
+
+  std::size_t batchOfRow() {
+    Origin origin{name(Column::Suite), name(Column::Subject), name(Column::Run),
+                  name(Column::Machine), name(Column::Commit)};
+    if (origin.commit.empty() && hasCommits && !header.isExport)
+      throw InputError("it is empty, and other rows have a commit");
+    const std::string_view text = cell(Column::Date);
+    const double date = isBlank(text) ? record::absent : readDate(text, dateOrder);
+    if (origin.commit.empty() && !std::isnan(date))
+      origin.date = date;
+    else if (origin.commit.empty() && hasDates && !header.isExport)
+      throw InputError("it is empty, and other rows have a date");
+    const auto [place, isNew] = batches.try_emplace(origin, batches.size());
+    if (batches.size() > limits::batches)
+      throw InputError(
+          fmt::format("the file has more than {} commits or dates; split it", limits::batches));
+    if (isNew)
+      result.batches.push_back({origin});
+    result.batches[place->second].date = std::fmin(result.batches[place->second].date, date);
+    return place->second;
+  }
+
+  Execution executionOfRow() {
+    Execution execution{{name(Column::Workload)}};
+    if (execution.name.workload.empty())
+      throw InputError("it is empty; every row needs its workload, so unmerge merged cells");
+    if (!isBlank(cell(Column::Size)))
+      execution.name.size = readWholeNumber(cell(Column::Size));
+    execution.name.file = name(Column::File);
+    execution.status = statusOf(cell(Column::Status));
+    if (execution.status != Status::Ok)
+      execution.message =
+          briefMessage(cell(cell(Column::Message).empty() ? Column::Status : Column::Message));
+    execution.name.startup = folded(cell(Column::Startup)) == "true";
+    if (header.placeOf(Column::Step))
+      execution.step = named<record::Step>(cell(Column::Step));
+    if (!cell(Column::Mode).empty())
+      execution.mode = named<record::Mode>(cell(Column::Mode));
+    if (header.placeOf(Column::Shard)) {
+      const std::uint64_t shard = readWholeNumber(cell(Column::Shard));
+      if (shard >= limits::values)
+        throw InputError(fmt::format("a case has under {} shards", limits::values));
+      execution.shard = static_cast<std::uint32_t>(shard);
+    }
+    return execution;
+  }
+
+  Measure measureOfRow(std::string_view suffix) {
+    const std::string phase = name(Column::Phase);
+    const std::string metric = name(Column::Metric);
+    std::string unit = name(Column::Unit);
+    for (const std::string_view other : {suffix, std::string_view(header.unit)})
+      if (unit.empty())
+        unit = checkedName(other);
+      else if (!other.empty() && folded(other) != folded(unit))
+        throw InputError(fmt::format("the value is in both {} and {}", cited(unit), cited(other)));
+    if (unit.empty())
+      unit = hints.unit;
+    // A subject's counter keeps the unit that the subject gave it.
+    Measure measure = header.isExport && metric == "counter" ? Measure{{phase, metric, unit}}
+                                                             : measureOf(phase, metric, unit);
+    if (!suffix.empty() && metric.empty() && measure.series.unit == suffix &&
+        measure.series.metric == "counter" && suffix.find('/') == std::string_view::npos)
+      throw InputError(fmt::format("{} after the number is no known unit", cited(suffix)));
+    if (measure.series.unit == "s" && measure.series.metric != "counter") {
+      if (unit.empty())
+        unitless.add(rows.line);
+      hasOtherTimeUnit |= measure.times != measure.over;
+    }
+    if (const std::string better = folded(cell(Column::Better)); !better.empty()) {
+      if (!isAnyOf(better, {"lower", "higher"}))
+        throw InputError(cited(better) + " is neither lower nor higher");
+      measure.series.higherIsBetter = better == "higher";
+    }
+    if (header.placeOf(Column::Precision))
+      measure.series.precision = named<record::Precision>(cell(Column::Precision));
+    return measure;
+  }
+
+  void addRow() {
+    const bool hasValue = !isBlank(cell(Column::Value));
+    const Number number = readNumber(cell(Column::Value));
+    if (isSummary(number))
+      return summaries.add(rows.line);
+    if (!hasValue && statusOf(cell(Column::Status)) == Status::Ok)
+      return blank.add(rows.line);
+    filledBefore = filledCells();
+    Execution execution = executionOfRow();
+    const std::size_t batch = batchOfRow();
+    std::vector<Execution>& executions = result.batches[batch].executions;
+    if (!hasValue)
+      return executions.push_back(std::move(execution));
+
+    const double given = valueOf(number);
+    sum += given;
+    ++count;
+    const Measure measure = measureOfRow(number.unit);
+    current = Column::Value;
+    if (given < 0 && measure.series.metric != "counter" && !header.isExport)
+      throw InputError(fmt::format("{} cannot be negative", measure.series.metric == "memory"
+                                                                ? "memory"
+                                                                : "a time or count"));
+    const Value value = table.valueOf(measure.series, measure.convert(given));
+    const std::size_t place = placeFor(batch, execution, measure.series, value);
+    if (place == executions.size())
+      executions.push_back(std::move(execution));
+    executions[place].values.push_back(value);
+  }
+
+  /// The execution that a value belongs to, which may be the next new one.
+  std::size_t placeFor(std::size_t batch, const Execution& execution, const record::Series& series,
+                       Value value) {
+    const std::size_t next = result.batches[batch].executions.size();
+    if (header.isExport) {
+      auto& [place, seen] = samples[{batch, execution.name, readWholeNumber(cell(Column::Sample))}];
+      place = seen.empty() ? next : place;
+      if (!seen.insert(value.series).second)
+        throw InputError("an earlier row has this value of this sample");
+      return place;
+    }
+    if (execution.status != Status::Ok)
+      return next;
+    Repeats& own = repeats[{batch, execution.name}];
+    auto& [number, seen] =
+        own.series.try_emplace({series.phase, series.metric}, value.series, 0).first->second;
+    if (number != value.series)
+      throw InputError(fmt::format("an earlier row has {} of this case in another unit or "
+                                   "direction; tell them apart in a column 'metric'",
+                                   cited(series.phase)));
+    if (seen == own.executions.size())
+      own.executions.push_back(next);
+    return own.executions[seen++];
+  }
+
+  void note(Tally tally, std::string_view what) {
+    if (tally.count > 0)
+      result.notes.push_back(fmt::format("{} {}; the first is on line {}",
+                                         countOf(tally.count, "row"), what, tally.first));
+  }
+
+  CsvHeader header;
+  CsvRows rows;
+  const Hints& hints;
+  Column current = Column::Value;
+
+  std::optional<DecimalMark> decimal;
+  std::size_t decimalLine = 0;
+  std::optional<DateOrder> dateOrder;
+  bool hasCommits = false;
+  bool hasDates = false;
+
+  Imported result{.format = "CSV"};
+  SeriesTable table;
+  std::map<Origin, std::size_t> batches;
+  std::map<std::pair<std::size_t, CaseName>, Repeats> repeats;
+  /// An export numbers its samples. Each has its execution, and the series that it has so far.
+  std::map<std::tuple<std::size_t, CaseName, std::uint64_t>,
+           std::pair<std::size_t, std::set<std::uint32_t>>>
+      samples;
+  double sum = 0;
+  double count = 0;
+  int filledBefore = 0;
+  bool hasOtherTimeUnit = false;
+  Tally unitless, blank, summaries;
+};
+
+} // namespace
+
+Imported readCsv(std::string_view text, const Hints& hints) {
+  return CsvReader(text, hints).read();
+}
+
+} // namespace irfarm::exchange

@@ -1,0 +1,117 @@
+#pragma once
+
+// What another tool's file holds. Every reader is a pure function of bytes, and throws InputError.
+
+#include "harness/record/record.h"
+
+#include <map>
+#include <optional>
+#include <string_view>
+
+namespace irfarm::exchange {
+
+/// For one file. docs/exchange.md states them.
+namespace limits {
+inline constexpr std::size_t bytes = std::size_t{128} << 20;
+inline constexpr std::size_t lines = 4'000'000;
+inline constexpr std::size_t values = 2'000'000;
+inline constexpr std::size_t columns = 16'384;
+inline constexpr std::size_t batches = 10'000;
+/// A run's file pads each text to the longest in its column.
+inline constexpr std::size_t nameBytes = 2000;
+} // namespace limits
+
+enum class DecimalMark { Point, Comma };
+enum class DateOrder { DayFirst, MonthFirst, YearFirst };
+
+/// What the user says of a file that cannot say it itself.
+struct Hints {
+  std::string encoding;
+  std::string unit;
+  std::optional<DecimalMark> decimal;
+  std::optional<DateOrder> dateOrder;
+};
+
+struct CaseName {
+  std::string workload;
+  std::uint64_t size = 0;
+  std::string file;
+  bool startup = false;
+
+  auto operator<=>(const CaseName&) const = default;
+};
+
+struct Value {
+  std::uint32_t series = 0; ///< An index into Imported::series.
+  double value = 0;         ///< Finite, and in the series' unit.
+};
+
+/// Becomes one sample.
+struct Execution {
+  CaseName name;
+  record::Step step = record::Step::Command;
+  record::Mode mode = record::Mode::Interleaved;
+  std::uint32_t shard = 0;
+  record::Status status = record::Status::Ok;
+  std::string message;
+  std::vector<Value> values;
+};
+
+/// What tells one run's values from another's. Each part is empty where the file does not say.
+struct Origin {
+  std::string suite;
+  std::string subject;
+  std::string run;
+  std::string machine; ///< Its type, in words.
+  std::string commit;
+  std::optional<double> date; ///< Only where it names a point in time, for want of a commit.
+
+  auto operator<=>(const Origin&) const = default;
+};
+
+struct Batch {
+  Origin origin;
+  double date = record::absent; ///< The earliest that it mentions.
+  std::vector<Execution> executions;
+};
+
+struct Imported {
+  std::string format;
+  std::vector<record::Series> series;
+  std::vector<Batch> batches;     ///< None is empty.
+  std::vector<std::string> notes; ///< What was left out or assumed.
+};
+
+/// Tells the format by the content. `file` only starts the messages.
+Imported readImport(const std::string& file, std::string_view bytes, const Hints& hints = {});
+
+// These take UTF-8.
+Imported readCsv(std::string_view text, const Hints& hints = {});
+/// Google Benchmark's or hyperfine's.
+Imported readJson(std::string_view text);
+
+/// Numbers the series of one file, and holds its values to the limit.
+class SeriesTable {
+public:
+  Value valueOf(const record::Series& series, double value);
+  std::vector<record::Series> take() { return std::move(all); }
+
+private:
+  std::vector<record::Series> all;
+  std::map<std::pair<std::string, std::string>, std::uint32_t> numbers;
+  std::size_t count = 0;
+};
+
+/// `name`, if it is within the limit.
+std::string checkedName(std::string_view name);
+/// The start of a failure's message.
+std::string briefMessage(std::string_view message);
+/// In quotes for a message, and cut if it is long.
+std::string cited(std::string_view text);
+/// In lower case and without spaces, hyphens or underscores, to match words however they are typed.
+std::string folded(std::string_view text);
+/// Without the spaces around it, no-break ones included.
+std::string_view stripped(std::string_view text);
+bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> words);
+
+} // namespace irfarm::exchange

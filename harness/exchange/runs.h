@@ -1,0 +1,36 @@
+#pragma once
+
+// Turns imported files into runs, each of one subject at one commit or date.
+
+#include "harness/exchange/imported.h"
+
+#include <functional>
+#include <set>
+
+namespace irfarm::exchange {
+
+struct Source {
+  std::string file;
+  Imported content;
+};
+
+/// What the user says of all the files. What is set here overrules them.
+struct Labels {
+  std::string subject;
+  std::string suite;
+  std::string machine;
+  std::string commit;
+  std::optional<double> date;
+  double threshold = record::Workload().threshold;
+};
+
+/// Throws InputError if a file's values would have no subject, or the labels contradict it.
+void applyLabels(Source& source, const Labels& labels);
+
+/// Gives `store` each run, oldest first and still without an id. A run lists its sources as its
+/// `binaries`, each with a digest of its values. Those in `stored` are left out, and counted in the
+/// result.
+std::size_t makeRuns(const std::vector<Source>& sources, double threshold,
+                     std::set<std::uint64_t> stored, const std::function<void(record::Run)>& store);
+
+} // namespace irfarm::exchange
