@@ -1,5 +1,6 @@
 irfarm_library(exchange
-  SOURCES csv_header.cpp csv_input.cpp csv_rows.cpp dates.cpp google_benchmark_output.cpp
-          imported.cpp json_input.cpp numbers.cpp runs.cpp tidy_output.cpp units.cpp
+  SOURCES csv_header.cpp csv_input.cpp csv_rows.cpp csv_table.cpp dates.cpp
+          google_benchmark_output.cpp imported.cpp json_input.cpp numbers.cpp runs.cpp
+          tidy_output.cpp units.cpp
   PUBLIC irfarm_judge PRIVATE irfarm_phases irfarm_suite)
 irfarm_test(exchange SOURCES exchange_test.cpp LINK irfarm_exchange)

@@ -1,4 +1,4 @@
-#include "harness/exchange/csv_header.h"
+#include "harness/exchange/csv_table.h"
 #include "harness/exchange/dates.h"
 #include "harness/exchange/numbers.h"
 #include "harness/exchange/units.h"
@@ -8,7 +8,6 @@
 
 #include <cmath>
 #include <fmt/format.h>
-#include <functional>
 #include <set>
 
 namespace irfarm::exchange {
@@ -43,11 +42,10 @@ struct Tally {
   void add(std::size_t line) { first = count++ == 0 ? line : first; }
 };
 
-class CsvReader {
+class CsvReader : CsvTable {
 public:
   CsvReader(std::string_view text, const Hints& hints)
-      : header(findHeader(text)), rows(header.rows), hints(hints), decimal(hints.decimal),
-        dateOrder(hints.dateOrder) {}
+      : CsvTable(text), hints(hints), decimal(hints.decimal), dateOrder(hints.dateOrder) {}
 
   Imported read() && {
     forEachRow([&] { learnCustoms(); });
@@ -76,52 +74,6 @@ private:
     std::vector<std::size_t> executions;
     std::map<std::pair<std::string, std::string>, std::pair<std::uint32_t, std::size_t>> series;
   };
-
-  /// A fault is blamed on the cell that was read last.
-  void forEachRow(const std::function<void()>& visit) {
-    for (rows = header.rows; rows.next();) {
-      if (firstFilled().empty() || (!header.isExport && firstFilled().starts_with("# ")) ||
-          (folded(cell(Column::Workload)) == "workload" &&
-           folded(cell(Column::Value)).starts_with("value")))
-        continue;
-      for (std::size_t place = header.width; place < rows.cells.size(); ++place)
-        if (!stripped(rows.cells[place].text).empty())
-          throw InputError(fmt::format(
-              "line {}, column {}: the header has only {}; a cell that holds {} needs quotes",
-              rows.line, place + 1, countOf(header.width, "column"), cited({&rows.separator, 1})));
-      try {
-        visit();
-      } catch (const InputError& error) {
-        throw InputError(fmt::format("line {}, column {} ({}): {}", rows.line,
-                                     header.placeOf(current).value_or(0) + 1,
-                                     columnNames[static_cast<std::size_t>(current)], error.what()));
-      }
-    }
-  }
-
-  std::string_view firstFilled() const {
-    for (const Cell& each : rows.cells)
-      if (const std::string_view text = stripped(each.text); !text.empty())
-        return text;
-    return "";
-  }
-
-  std::string_view cell(Column column) {
-    const std::optional<std::size_t>& place = header.placeOf(column);
-    current = place ? column : current;
-    if (!place || *place >= rows.cells.size())
-      return "";
-    const Cell& found = rows.cells[*place];
-    const std::string_view text = found.text;
-    return unguarded(header.isExport && found.isQuoted ? text : stripped(text));
-  }
-
-  std::string name(Column column) {
-    std::string text = checkedName(cell(column));
-    if (!header.isExport)
-      std::erase(text, '\r');
-    return text;
-  }
 
   /// One cell that can be read in only one way settles it for its column.
   void learnCustoms() {
@@ -158,7 +110,7 @@ private:
     std::string label = folded(firstFilled());
     if (label.ends_with(':'))
       label.pop_back();
-    if (header.isExport ||
+    if ((header.isExport && !cell(Column::Workload).empty()) ||
         !isAnyOf(label, {"total", "totals", "grandtotal", "subtotal", "sum", "average", "mean"}))
       return false;
     if (cell(Column::Workload).empty() || filledCells() < filledBefore)
@@ -228,6 +180,9 @@ private:
     const std::string phase = name(Column::Phase);
     const std::string metric = name(Column::Metric);
     std::string unit = name(Column::Unit);
+    if (!header.isExport && !unit.empty() &&
+        unit.find_first_not_of("0123456789.") == std::string::npos)
+      throw InputError(cited(unit) + " is no unit; a number that holds a comma needs quotes");
     for (const std::string_view other : {suffix, std::string_view(header.unit)})
       if (unit.empty())
         unit = checkedName(other);
@@ -317,10 +272,7 @@ private:
                                          countOf(tally.count, "row"), what, tally.first));
   }
 
-  CsvHeader header;
-  CsvRows rows;
   const Hints& hints;
-  Column current = Column::Value;
 
   std::optional<DecimalMark> decimal;
   std::size_t decimalLine = 0;

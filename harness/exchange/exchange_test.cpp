@@ -54,6 +54,7 @@ TEST(Csv, NamesTheCauseLineAndColumn) {
       {"workload;value\na;1,5\nb;2.5\n", "line 3, column 2 (value): '2.5' does not fit"},
       {"workload,value\na,1,5\n", "line 2, column 3: the header has only 2 columns"},
       {"workload,value\n\"a\nb\",1\nc,fast\n", "line 4, column 2 (value): 'fast' is not"},
+      {"workload,value,unit\na,1,5\n", "line 2, column 3 (unit): '5' is no unit"},
       {"workload,value\na,1e999\n", "not a finite number"},
       {"workload,value\na,-1\n", "cannot be negative"},
       {"workload,value\na,1\n\"b,2\n", "line 3, column 1: a quote is never closed"},

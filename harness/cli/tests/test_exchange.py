@@ -155,6 +155,8 @@ def test_names_stay_text_and_come_back(farm):
     farm.cli("export", "-o", "out.csv")
     rows = list(csv.reader(io.StringIO((farm.root / "out.csv").read_bytes().decode(), newline="")))
     assert not [cell for each in rows for cell in each if cell.startswith(tuple("=+-@"))]
+    with open(farm.root / "out.csv", "a") as file:
+        file.write("Total,,,,,,,,,,18\n")
     farm.cli("import", "out.csv", "--subject", "b")
     assert {each["workload"] for each in exported(farm, "--subject", "b")} == set(names)
     assert "\x1b" not in farm.cli("compare", "a", "b", "--all").stdout
@@ -206,4 +208,5 @@ def test_public_files(farm):
     first = row(rows, workload="double-conversion/d1", metric="cpu")
     assert first["value"] == pytest.approx(7.0629254545e-3)
     given = json.loads((SHARED / "hyperfine/two.json").read_text())["results"][1]
-    assert [each["value"] for each in rows if each["workload"] == given["command"]] == given["times"]
+    times = [each["value"] for each in rows if each["workload"] == given["command"]]
+    assert times == given["times"]
