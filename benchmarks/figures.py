@@ -16,6 +16,7 @@ import capacity
 import clusters
 import gpu_codegen
 import history
+import pages
 import phases
 import verdicts
 from rig import Result, Rig, RigError
@@ -35,6 +36,8 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "coordinator": (clusters.coordinator, 3),
     "steps": (history.steps, 100),
     "year": (history.year, 3),
+    "html": (pages.comparison, 5),
+    "html-year": (pages.year, 5),
     "growth": (phases.growth, 3),
     "mem2reg": (phases.mem2reg, 1),
     "ptx": (gpu_codegen.compile_time, 9),

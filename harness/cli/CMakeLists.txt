@@ -6,7 +6,7 @@ irfarm_tool(irfarm
           run.cpp submit.cpp verdict.cpp
           export.cpp import.cpp
           command_line.cpp complete.cpp job_options.cpp store_options.cpp tool_options.cpp
-  LINK irfarm_cluster irfarm_exchange irfarm_nightly irfarm_report CLI11::CLI11)
+  LINK irfarm_cluster irfarm_exchange irfarm_html irfarm_nightly irfarm_report CLI11::CLI11)
 target_compile_definitions(irfarm PRIVATE IRFARM_VERSION="${PROJECT_VERSION}")
 add_dependencies(irfarm irfarm-launcher)
 

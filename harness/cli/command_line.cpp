@@ -74,7 +74,7 @@ void addFormat(CLI::App& command, std::string& format, const std::vector<std::st
 void addReport(CLI::App& command, ReportOptions& options) {
   command.add_flag("--strict", options.strict, "Exit with 3 when inconclusive");
   command.add_flag("--all", options.all, "List every case, phase, counter and memory on its own");
-  addFormat(command, options.format, {"text", "json", "markdown", "junit"}, options.output);
+  addFormat(command, options.format, {"text", "json", "markdown", "html", "junit"}, options.output);
 }
 
 } // namespace irfarm::cli

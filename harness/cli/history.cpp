@@ -1,15 +1,20 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
+#include "harness/html/pages.h"
 #include "harness/report/history_report.h"
 
 namespace irfarm::cli {
 
 int showHistory(const HistoryOptions& options) {
-  const history::History history = history::buildHistory(
-      store::Store(options.store, warn), {options.suite, options.branch, options.only});
-  emit(options.format == "json" ? report::historyJson(history)
-                                : report::historyText(history, options.all),
-       options.output);
+  const store::Store store(options.store, warn);
+  const history::History history =
+      history::buildHistory(store, {options.suite, options.branch, options.only});
+  if (options.format == "html")
+    emit(html::historyPage(history), options.output);
+  else if (options.format == "json")
+    emit(report::historyJson(history), options.output);
+  else
+    emit(report::historyText(history, options.all), options.output);
   return options.check && history.alarms() ? Regression : Fine;
 }
 

@@ -2,6 +2,7 @@
 #include "harness/cli/output.h"
 #include "harness/cli/submit.h"
 #include "harness/history/history.h"
+#include "harness/html/pages.h"
 #include "harness/nightly/watch.h"
 #include "harness/report/history_report.h"
 #include "harness/report/night_report.h"
@@ -49,16 +50,19 @@ int statusOf(const nightly::Night& night, bool strict) {
   return night.isIncomplete() || isUnsure ? Incomplete : Fine;
 }
 
-std::map<std::string, std::string> reportsOf(const nightly::Night& night,
-                                             const store::Store& store) {
-  std::map<std::string, std::string> files{{"night.txt", report::nightText(night)},
-                                           {"night.json", report::nightJson(night)}};
+std::map<std::string, std::string> reportsOf(const nightly::Night& night, farm::Farm& farm) {
+  const store::Store& store = farm.store();
+  std::map<std::string, std::string> files{
+      {"night.txt", report::nightText(night)},
+      {"night.json", report::nightJson(night)},
+      {"night.html", html::nightPage(night, store, farm.repository())}};
   // A job that is being stopped has no time for more.
   if (night.stopReason.empty()) {
     const history::History history =
         history::buildHistory(store, {.suite = night.suite, .branch = night.head.hash});
     files["history.txt"] = report::historyText(history, false);
     files["history.json"] = report::historyJson(history);
+    files["history.html"] = html::historyPage(history);
   }
   return files;
 }
@@ -103,7 +107,7 @@ int keepWatch(const NightlyOptions& options, farm::Farm& farm) {
   nightly::State state = branch.ledger.read();
   const nightly::Night night = nightly::watch(farm, branch.name, *head, state);
   const int status = statusOf(night, options.strict);
-  const fs::path reports = branch.ledger.publish(head->hash, reportsOf(night, farm.store()));
+  const fs::path reports = branch.ledger.publish(head->hash, reportsOf(night, farm));
   farm.say("wrote the reports into " + reports.string());
   const bool isTold =
       farm.suite().nightly.notify.empty() || notify(farm.suite(), night, status, reports);

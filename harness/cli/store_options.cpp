@@ -29,7 +29,7 @@ void addHistory(CommandLine& line) {
   command.add_flag("--all", options.all, "List every change, gap and series");
   command.add_flag("--check", options.check,
                    "Exit with 1 while a confirmed regression is not acknowledged");
-  addFormat(command, options.format, {"text", "json"}, options.output);
+  addFormat(command, options.format, {"text", "json", "html"}, options.output);
 }
 
 void addAcknowledge(CommandLine& line) {

@@ -195,6 +195,11 @@ Matchup::Matchup(Party base, Party head) : parties{base, head} {
     basis = base.subject == 0 || head.subject == 0 ? Basis::Paired : Basis::Chained;
 }
 
+std::pair<Track, Side> Matchup::trackOf(Side side, CasePair cases, Step step) const {
+  const Place place = placeOf(parties[side], parties[1 - side], *cases[side], step);
+  return {place.track, place.side};
+}
+
 std::vector<Row> Matchup::rowsOf(CasePair cases, Step step) const {
   const Side planner = cases[Head] ? Head : Base;
   const Case& item = parties[planner].run().cases[*cases[planner]];

@@ -16,6 +16,9 @@ struct Matchup {
 
   /// The rows of one step of one case: a single row if it failed or is missing.
   std::vector<Row> rowsOf(CasePair cases, record::Step step) const;
+
+  /// The track with that side's samples of a case, and which side of that track it is.
+  std::pair<record::Track, Side> trackOf(Side side, CasePair cases, record::Step step) const;
 };
 
 } // namespace irfarm::judge

@@ -1,5 +1,6 @@
 #include "harness/judge/finding.h"
 
+#include "harness/judge/threshold.h"
 #include "harness/stats/tuning.h"
 
 #include <algorithm>
@@ -18,12 +19,6 @@ double logOf(const record::Series& series, double value) {
   return std::log(series.precision == Precision::Timer
                       ? std::max(value, tuning::timerResolutionSeconds)
                       : value);
-}
-
-double thresholdFor(const Finding& finding, double threshold) {
-  if (finding.series->metric != "memory")
-    return threshold;
-  return std::max(threshold, tuning::smallestMemoryChangeBytes / std::ranges::min(finding.level));
 }
 
 /// Whether every round gave one value, to well within what matters.

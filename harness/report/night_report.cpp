@@ -17,6 +17,18 @@ using git::shortHash;
 
 namespace {
 
+Json controlJson(const Control& control) {
+  Json rows = Json::array();
+  for (const judge::Row& row : control.falseChanges)
+    rows.push_back(toJson(row));
+  return {{"series", control.series},
+          {"typical", std::expm1(control.typical)},
+          {"largest", std::expm1(control.largest)},
+          {"false_changes", std::move(rows)}};
+}
+
+} // namespace
+
 std::string controlText(const Control& control) {
   std::string text = "Noise: two copies of one build";
   if (!std::isnan(control.typical))
@@ -30,18 +42,6 @@ std::string controlText(const Control& control) {
     text += wrap("Changes of that size in those series are not to be trusted tonight.", 2);
   return text;
 }
-
-Json controlJson(const Control& control) {
-  Json rows = Json::array();
-  for (const judge::Row& row : control.falseChanges)
-    rows.push_back(toJson(row));
-  return {{"series", control.series},
-          {"typical", std::expm1(control.typical)},
-          {"largest", std::expm1(control.largest)},
-          {"false_changes", std::move(rows)}};
-}
-
-} // namespace
 
 std::string nightVerdict(const Night& night) {
   const stats::Verdict verdict = night.verdict();

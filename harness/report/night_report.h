@@ -4,6 +4,8 @@
 
 namespace irfarm::report {
 
+/// What the control says of the night's noise.
+std::string controlText(const nightly::Control& control);
 /// The verdict's name, or "baseline".
 std::string nightVerdict(const nightly::Night& night);
 /// One line, fit for the subject of a mail.

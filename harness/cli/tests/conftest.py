@@ -18,6 +18,7 @@ import pytest
 from project import project  # noqa: F401 (a fixture)
 from slurm import slurm  # noqa: F401 (a fixture)
 from suites import toml
+from viewer import browser, viewer  # noqa: F401 (fixtures)
 
 BIN = Path(os.environ.get("IRFARM_BIN_DIR", Path(__file__).parents[3] / "build/bin")).absolute()
 IRFARM = str(BIN / "irfarm")

@@ -1,0 +1,131 @@
+#include "harness/html/comparison_parts.h"
+#include "harness/html/pages.h"
+#include "harness/report/bisect_report.h"
+#include "harness/report/night_report.h"
+#include "harness/report/summary.h"
+#include "harness/report/wording.h"
+#include "harness/support/text.h"
+
+#include <fmt/format.h>
+
+namespace irfarm::html {
+
+using namespace judge;
+using namespace report;
+using bisect::Step;
+using stats::Verdict;
+
+namespace {
+
+constexpr std::size_t commitsOpen = 8;
+
+Markup describe(const git::Commit& commit, const CommitLinks& links) {
+  return links.describe(commit.hash, commit.title, commit.author);
+}
+
+Markup commitsIn(const Step& step, const CommitLinks& links) {
+  Markup commits;
+  for (const git::Commit& commit : step.commits)
+    commits += tag("p", {describe(commit, links)});
+  if (step.kind == Step::Kind::Confirmed)
+    return commits;
+  const std::string count = countOf(step.commits.size(), "commit");
+  return folded(step.kind == Step::Kind::Hidden
+                    ? "One of " + count + ", which could not be told apart"
+                    : "Gradually over " + count + ", none of which was shown to regress alone",
+                commits, step.commits.size() <= commitsOpen);
+}
+
+Markup culpritOf(const bisect::Bisection& bisection, bool isAccepted, const CommitLinks& links) {
+  const git::Commit* culprit = bisection.culprit();
+  Markup card = tag("h3", {badge(isAccepted ? "accepted" : "regressed"),
+                           culprit ? describe(*culprit, links) : bisectionSummary(bisection)});
+  for (const Step& step : bisection.steps) {
+    if (!culprit)
+      card += commitsIn(step, links);
+    if (step.row) {
+      card += paragraphs({rowText(*step.row)});
+      card += tag("p.quiet", {"Confirmed against", links.hashOf(step.before.hash),
+                              bisection.variant.empty() ? "" : "under " + bisection.variant});
+    }
+  }
+  if (!culprit)
+    card += tag("p", {"Over the whole range:", rowText(bisection.target)});
+  if (bisection.workloads.size() > 1)
+    card += paragraphs({fmt::format("It also regressed {}.",
+                                    fmt::join(std::span(bisection.workloads).subspan(1), ", "))});
+  for (const bisect::Skip& skip : bisection.skipped)
+    card += tag("p.quiet", {"Skipped", links.hashOf(skip.commit.hash), skip.reason});
+  return tag("article.card.culprit", {card});
+}
+
+/// The data of one check, with its samples if `runs` has them.
+std::string dataFrom(const store::Store& store, std::span<const store::Entry> runs,
+                     const Comparison& comparison, std::span<const Group> groups) {
+  const auto entry = std::ranges::find_if(
+      runs, [&](const store::Entry& each) { return each.run.header.id == comparison.runs[Head]; });
+  const std::optional<record::Run> run = entry == runs.end() ? std::nullopt : store.load(*entry);
+  if (!run)
+    return dataOf(comparison, groups, std::nullopt);
+  const Evidence evidence(*run);
+  std::array<Party, 2> parties;
+  for (const Side side : {Base, Head}) {
+    const auto subject = std::ranges::find(run->subjects, comparison.subjects[side].commit,
+                                           &record::Subject::commit);
+    if (subject == run->subjects.end())
+      return dataOf(comparison, groups, std::nullopt);
+    parties[side] = {&evidence, static_cast<std::uint32_t>(subject - run->subjects.begin())};
+  }
+  return dataOf(comparison, groups, parties);
+}
+
+} // namespace
+
+std::string nightPage(const nightly::Night& night, const store::Store& store,
+                      const git::Repository& repository) {
+  const CommitLinks links(repository);
+  Markup overview;
+  if (night.last)
+    overview += tag("p", {tag("span.role", {"From"}), describe(*night.last, links)});
+  overview += tag("p", {tag("span.role", {night.last ? "To" : "At"}), describe(night.head, links)});
+  if (!night.stopReason.empty())
+    overview += paragraphs({"The night " + night.stopReason + ". The next one goes on from here."});
+  overview += paragraphs(night.notes);
+  if (night.control)
+    overview += tag("p.quiet", {controlText(*night.control)});
+
+  // A job that is being stopped has no time to read its samples again.
+  const std::vector<store::Entry> runs =
+      night.stopReason.empty() ? store.list(store::Extent::Outline) : std::vector<store::Entry>();
+  Markup culprits;
+  Markup comparisons;
+  std::vector<std::string> data;
+  for (const nightly::Check& check : night.checks) {
+    const Comparison& comparison = check.comparison;
+    for (const bisect::Bisection& bisection : check.bisections)
+      culprits += culpritOf(bisection, check.accepted.contains(bisection.target.workload), links);
+    if (!check.accepted.empty())
+      overview += paragraphs(
+          {fmt::format("Acknowledged, and so no alarm: {}.", fmt::join(check.accepted, ", "))});
+    if (check.isAnchor && comparison.verdict() != Verdict::Regressed) {
+      overview += tag("p.quiet", {fmt::format("Against the older anchor {}: {}.", comparison.base,
+                                              verdictText(comparison.verdict()))});
+      continue;
+    }
+    const std::vector<Group> groups = groupFindings(comparison);
+    const char* kind = check.isAnchor ? "Creep:" : night.last ? "Overnight:" : "Baseline:";
+    comparisons += tag(
+        "header.part",
+        {tag("h2", {kind, partiesText(comparison), badge(outcomeText(comparison))}),
+         overviewOf(comparison, groups, check.isAnchor ? commitsOf(comparison, links) : Markup())});
+    comparisons += detailsOf(comparison, groups, data.size());
+    data.push_back(dataFrom(store, runs, comparison, groups));
+  }
+
+  const std::string verdict = nightVerdict(night);
+  Markup body = banner(verdict, verdict, night.suite + " on " + night.branch, overview);
+  body += section("Culprits", culprits);
+  return page(nightSummary(night), body += comparisons, data, comparisonScript);
+}
+
+} // namespace irfarm::html

@@ -1,0 +1,20 @@
+#pragma once
+
+// Reports as one self-contained HTML file each. The verdict and the findings are plain markup, and
+// a script draws the rest from data in the page.
+
+#include "harness/history/history.h"
+#include "harness/nightly/night.h"
+
+namespace irfarm::html {
+
+std::string comparisonPage(const judge::Comparison& comparison,
+                           const std::array<judge::Party, 2>& parties);
+
+/// `store` has the runs of the night's checks.
+std::string nightPage(const nightly::Night& night, const store::Store& store,
+                      const git::Repository& repository);
+
+std::string historyPage(const history::History& history);
+
+} // namespace irfarm::html

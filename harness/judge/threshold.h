@@ -1,0 +1,18 @@
+#pragma once
+
+#include "harness/judge/finding.h"
+#include "harness/stats/tuning.h"
+
+#include <algorithm>
+
+namespace irfarm::judge {
+
+/// What a finding is held to: its workload's threshold, or more for a small amount of memory.
+inline double thresholdFor(const Finding& finding, double threshold) {
+  if (finding.series->metric != "memory")
+    return threshold;
+  return std::max(threshold,
+                  stats::tuning::smallestMemoryChangeBytes / std::ranges::min(finding.level));
+}
+
+} // namespace irfarm::judge
