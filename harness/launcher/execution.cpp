@@ -28,6 +28,9 @@ namespace {
 /// Limits are checked this often, or less where a count of /proc would take over 1% of the core.
 constexpr double checkIntervalSeconds = 0.05;
 
+/// A shorter slice makes a duet no quieter, and costs more in wake-ups.
+constexpr double sliceSeconds = 500e-6;
+
 double now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
@@ -122,8 +125,10 @@ public:
     double nextCheck = started + checkIntervalSeconds;
     std::array<pollfd, 2> sources{{{signals, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
     while (true) {
-      const double wait = std::max(nextCheck - now(), 0.0);
-      ::poll(sources.data(), sources.size(), static_cast<int>(std::ceil(wait * 1e3)));
+      const double wait = limits.slicesCore ? sliceSeconds : std::max(nextCheck - now(), 0.0);
+      const timespec timeout{0, static_cast<long>(wait * 1e9)};
+      if (::ppoll(sources.data(), sources.size(), &timeout, nullptr) == 0 && now() < nextCheck)
+        continue;
       if (sources[1].revents != 0 || receivedStop(signals)) {
         killAll();
         return false;

@@ -1,5 +1,6 @@
 #include "harness/measure/sampler.h"
 
+#include "harness/measure/fresh_copies.h"
 #include "harness/measure/node.h"
 #include "harness/measure/readings.h"
 #include "harness/measure/reproduce.h"
@@ -37,6 +38,8 @@ public:
         workload(plan.workloadOf(task.track.caseIndex)), step(task.track.step) {
     orders[0] = seat(task.track.head == 0 ? std::vector{0U} : std::vector{0U, task.track.head});
     orders[1] = task.track.head == 0 ? orders[0] : seat({task.track.head, 0U});
+    wantsCopies =
+        !task.cachegrind && FreshCopies::areWanted(workload.measure.threshold, programs());
   }
 
   /// Does what precedes sampling. If a subject cannot be measured, returns the sample that says so.
@@ -62,6 +65,52 @@ public:
 
   std::vector<Sample> samplePair(std::uint32_t round) {
     const std::vector<Seat>& seats = orders[headStartsFirst(task, round, workload.seed)];
+    if (const std::optional<std::vector<Seat>> copied = onFreshCopies(seats)) {
+      std::vector<Sample> samples = sampleAt(*copied, round);
+      lastCpuSeconds = samples.front().cpuSeconds + samples.back().cpuSeconds;
+      // A program may not work as a copy, so only the original can fail its case.
+      if (std::ranges::all_of(samples, [](const Sample& each) {
+            return each.status == Status::Ok || each.status == Status::Timeout;
+          }))
+        return samples;
+      dropCopies();
+    }
+    return sampleAt(seats, round);
+  }
+
+  [[noreturn]] void throwDiskFull() const {
+    throw std::system_error(ENOSPC, std::generic_category(),
+                            "cannot write in " + bench.scratch().parent_path().string());
+  }
+
+private:
+  std::optional<std::vector<Seat>> onFreshCopies(const std::vector<Seat>& originals) {
+    if (!wantsCopies)
+      return std::nullopt;
+    try {
+      if (!copies)
+        copies.emplace(programs(), bench.scratch());
+      copies->renew(lastCpuSeconds);
+    } catch (const std::system_error&) {
+      dropCopies();
+      return std::nullopt;
+    }
+    std::vector<Seat> seats = originals;
+    for (Seat& each : seats)
+      each.launch.program = copies->of(each.job.subject != 0);
+    return seats;
+  }
+
+  void dropCopies() {
+    wantsCopies = false;
+    copies.reset();
+  }
+
+  std::array<fs::path, 2> programs() const {
+    return {orders[0].front().launch.program, orders[0].back().launch.program};
+  }
+
+  std::vector<Sample> sampleAt(const std::vector<Seat>& seats, std::uint32_t round) {
     std::vector<Sample> samples;
     std::vector<launcher::Outcome> outcomes;
     for (const Seat& each : seats) {
@@ -90,12 +139,6 @@ public:
     return samples;
   }
 
-  [[noreturn]] void throwDiskFull() const {
-    throw std::system_error(ENOSPC, std::generic_category(),
-                            "cannot write in " + bench.scratch().parent_path().string());
-  }
-
-private:
   std::vector<Seat> seat(const std::vector<std::uint32_t>& subjects) const {
     std::vector<Seat> seats;
     for (const std::uint32_t subject : subjects) {
@@ -113,6 +156,7 @@ private:
         wrapInCachegrind(invocation, lane.folder);
       launcher::Launch launch = bench.prepare(invocation, task, workload.measure);
       launch.limits.sharesCore = task.mode == Mode::Duet;
+      launch.limits.slicesCore = launch.limits.sharesCore && !seats.empty();
       launch.limits.seconds *= task.cachegrind ? cachegrindSlowdown : 1;
       if (reportsOnOutput(workload))
         launch.outputFile = job.metrics();
@@ -230,6 +274,9 @@ private:
   const suite::Workload& workload;
   Step step;
   std::array<std::vector<Seat>, 2> orders; ///< BASE first, and HEAD first.
+  bool wantsCopies = false;
+  std::optional<FreshCopies> copies;
+  double lastCpuSeconds = 0;
 };
 
 } // namespace

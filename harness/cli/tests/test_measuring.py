@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import sys
 
 import pytest
@@ -128,3 +129,35 @@ def test_a_small_subject_inherits_no_peak_memory(farm):
     farm.suite(large, workload(name="small", command=["true"]))
     farm.run()
     assert row(farm.compare()["cases"], workload="small", metric="memory")["head"] < 8 << 20
+
+
+def two_shells(farm, script, threshold):
+    """Subjects with a shell each. It logs its own file, and a file that it finds by that path."""
+    for name in "ab":
+        farm.write(f"{name}/share/who", name)
+        shutil.copy("/bin/sh", farm.write(f"{name}/bin/sh", ""))
+    log = 'own=$(readlink /proc/$$/exe); echo "$(cat "${{own%/*}}/../share/who") $own" >> log'
+    subjects = {name: {"vars": {"sh": f"{name}/bin/sh"}} for name in "ab"}
+    command = ["{sh}", "-c", f"{log}; {script}"]
+    farm.suite(workload(command=command), subjects=subjects, threshold=threshold, max_samples=6, min_samples=6)
+    farm.run()
+    return [line.split(" ", 1) for line in farm.lines("log")]
+
+
+@pytest.mark.parametrize(("threshold", "is_copy"), [("0.5%", True), ("2%", False)])
+def test_a_fine_threshold_runs_copies_that_find_their_neighbours(farm, threshold, is_copy):
+    started = two_shells(farm, "true", threshold)
+    assert sorted(who for who, _ in started) == ["a"] * 6 + ["b"] * 6
+    assert all(path.endswith(f"{farm.root}/{who}/bin/sh") for who, path in started)
+    assert {path.startswith(str(farm.scratch)) for _, path in started} == {is_copy}
+    assert not list(farm.scratch.iterdir())
+
+
+def test_each_pair_gets_new_copies(farm):
+    two_shells(farm, 'stat -c %a "$own" >> modes; chmod 755 "$own"', "0.5%")
+    assert farm.lines("modes") == ["700"] * 12
+
+
+def test_a_program_that_fails_as_a_copy_is_measured_in_place(farm):
+    two_shells(farm, '[ "$own" = "$PWD/$WHO/bin/sh" ]', "0.5%")
+    assert [each["status"] for each in farm.table("samples")] == ["ok"] * 12
