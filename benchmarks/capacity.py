@@ -10,13 +10,9 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-from rig import Command, Job, Result, Rig, RigError, Table, call, wall_seconds
+from rig import Command, Job, Result, Rig, RigError, Table, call, exactly, wall_seconds
 
 MB = 1e6
-
-
-def exactly(samples: int) -> Table:
-    return {"min_samples": samples, "max_samples": samples}
 
 
 def require_samples(job: Job, expected: int) -> None:

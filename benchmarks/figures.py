@@ -15,6 +15,7 @@ import bisection
 import capacity
 import clusters
 import gpu_codegen
+import headline
 import history
 import pages
 import phases
@@ -23,6 +24,9 @@ from rig import Result, Rig, RigError
 
 # Each figure, with its default number of runs.
 FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
+    "headline": (headline.one_percent, 20),
+    "copy-bias": (headline.copy_bias, 400),
+    "duet-bias": (headline.duet_bias, 200),
     "slowdown": (verdicts.slowdown, 20),
     "copies": (verdicts.copies, 20),
     "scaling": (verdicts.scaling, 5),

@@ -43,6 +43,10 @@ def wall_seconds(command: Command) -> float:
     return time.perf_counter() - start
 
 
+def exactly(samples: int) -> Table:
+    return {"min_samples": samples, "max_samples": samples}
+
+
 def to_toml(value: Any) -> str:
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key} = {to_toml(item)}" for key, item in value.items()) + "}"

@@ -3,6 +3,7 @@
 #include "harness/report/summary.h"
 #include "harness/report/table.h"
 #include "harness/report/wording.h"
+#include "harness/stats/tuning.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
@@ -15,6 +16,13 @@ using namespace judge;
 using stats::Verdict;
 
 namespace {
+
+bool isOneSided(const Row& row) {
+  const auto [base, head] = row.level;
+  const bool isBrief = row.series->precision == record::Precision::Timer &&
+                       std::fmax(base, head) < stats::tuning::shortestPhaseSeconds;
+  return (std::isnan(base) || std::isnan(head)) && !isBrief;
+}
 
 class TextReport {
 public:
@@ -85,8 +93,10 @@ private:
       for (const auto& [verdict, row] : byVerdict)
         addRow(table, *row);
     }
+    // A series that came or went is worth one row, unless it is too short to matter.
+    std::set<std::pair<std::string, const record::Series*>> oneSided;
     for (const Row& row : comparison.unjudged)
-      if (showAll || std::isnan(row.level[Base]) || std::isnan(row.level[Head]))
+      if (showAll || (isOneSided(row) && oneSided.emplace(row.workload, row.series).second))
         addRow(table, row);
       else
         ++hidden;
@@ -111,6 +121,8 @@ private:
       if (!showAll && row.verdict == Verdict::Unchanged && !row.superlinear &&
           !isTotal(*row.series))
         ++hidden;
+      else if (row.tooSmall && !row.superlinear && !showAll)
+        table.add({isAlone ? "" : verdictText(row.verdict), row.workload, seriesText(*row.series)}, row.note);
       else if (!told.contains(&row))
         table.add({isAlone ? "" : verdictText(row.verdict), row.workload, seriesText(*row.series),
                    exponentText(row.baseExponent), exponentText(row.headExponent), riseText(row),
