@@ -126,3 +126,23 @@ function(irfarm_benchmark name)
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks")
   add_dependencies(irfarm_benchmarks ${name}_benchmark)
 endfunction()
+
+# irfarm_fuzzer(NAME SOURCE libs...) makes fuzzers/NAME in the fuzz preset, which the irfarm_fuzzers
+# target builds. Elsewhere it is only compiled, with the tests.
+add_custom_target(irfarm_fuzzers)
+function(irfarm_fuzzer name source)
+  if(IRFARM_SANITIZE MATCHES fuzzer)
+    add_executable(${name}_fuzzer EXCLUDE_FROM_ALL ${source})
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+    set_target_properties(${name}_fuzzer PROPERTIES OUTPUT_NAME ${name}
+                          RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/fuzzers")
+    add_dependencies(irfarm_fuzzers ${name}_fuzzer)
+  elseif(IRFARM_BUILD_TESTS)
+    add_library(${name}_fuzzer OBJECT EXCLUDE_FROM_ALL ${source})
+    add_dependencies(irfarm_tests ${name}_fuzzer)
+  else()
+    return()
+  endif()
+  target_link_libraries(${name}_fuzzer PRIVATE irfarm_options ${ARGN})
+  irfarm_reuse_headers(${name}_fuzzer ${IRFARM_LIBRARY_HEADERS})
+endfunction()

@@ -4,3 +4,4 @@ irfarm_library(exchange
           tidy_output.cpp units.cpp
   PUBLIC irfarm_judge PRIVATE irfarm_phases irfarm_suite)
 irfarm_test(exchange SOURCES exchange_test.cpp LINK irfarm_exchange)
+irfarm_fuzzer(import import_fuzzer.cpp irfarm_exchange)

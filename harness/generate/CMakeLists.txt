@@ -11,3 +11,4 @@ irfarm_test(generate
 irfarm_benchmark(generate
   SOURCES generate_benchmark.cpp
   LINK irfarm_generate irfarm_support benchmark::benchmark)
+irfarm_fuzzer(reference reference/npy_fuzzer.cpp irfarm_generate irfarm_support)

@@ -3,3 +3,4 @@ irfarm_library(phases
           time_trace.cpp
   PRIVATE irfarm_support nlohmann_json::nlohmann_json)
 irfarm_test(phases SOURCES phases_test.cpp real_tools_test.cpp LINK irfarm_phases irfarm_support)
+irfarm_fuzzer(phases phases_fuzzer.cpp irfarm_phases irfarm_support)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <map>
 
 // For installs where toml++ is header-only: a typo such as "[=" breaks one of its assertions, which
 // NDEBUG turns into assumptions. With neither, it goes on to report the syntax error.
@@ -20,28 +21,40 @@ std::string_view lineAt(const Lines& lines, std::uint32_t number) {
   return number >= 1 && number <= lines.size() ? lines[number - 1] : "";
 }
 
-std::string spelling(const toml::node& number, const Lines& lines) {
-  std::string_view rest = lineAt(lines, number.source().begin.line);
-  // Columns count code points.
-  for (std::size_t column = 1; column < number.source().begin.column && !rest.empty(); ++column)
-    do
-      rest.remove_prefix(1);
-    while (displayWidth(rest.substr(0, 1)) < rest.substr(0, 1).size());
-  std::string text(rest.substr(0, rest.find_first_of(" \t\r,]}#")));
-  std::erase(text, '_');
-  return text;
-}
+/// Finds values by the parser's columns, which count code points.
+class Spellings {
+public:
+  explicit Spellings(const Lines& lines) : lines(lines) {}
+
+  std::string of(const toml::node& value) {
+    const auto [number, column] = value.source().begin;
+    const std::string_view line = lineAt(lines, number);
+    std::vector<std::uint32_t>& starts = startsByLine[number];
+    if (starts.empty())
+      for (std::uint32_t at = 0; at < line.size(); ++at)
+        if ((line[at] & 0xc0) != 0x80)
+          starts.push_back(at);
+    const std::string_view rest = column - 1 < starts.size() ? line.substr(starts[column - 1]) : "";
+    std::string text(rest.substr(0, rest.find_first_of(" \t\r,]}#")));
+    std::erase(text, '_');
+    return text;
+  }
+
+private:
+  const Lines& lines;
+  std::map<std::uint32_t, std::vector<std::uint32_t>> startsByLine;
+};
 
 Node convert(const toml::node& source, std::string_view key, std::uint32_t line,
-             const Lines& lines) {
+             Spellings& spellings) {
   Node node{.key = std::string(key), .line = line};
   if (const toml::table* table = source.as_table()) {
     for (const auto& [name, value] : *table)
-      node.children.push_back(convert(value, name.str(), name.source().begin.line, lines));
+      node.children.push_back(convert(value, name.str(), name.source().begin.line, spellings));
   } else if (const toml::array* list = source.as_array()) {
     node.kind = Node::Kind::List;
     for (const toml::node& item : *list)
-      node.children.push_back(convert(item, key, item.source().begin.line, lines));
+      node.children.push_back(convert(item, key, item.source().begin.line, spellings));
   } else if (const auto* text = source.as_string()) {
     node.kind = Node::Kind::Text;
     node.text = text->get();
@@ -52,7 +65,7 @@ Node convert(const toml::node& source, std::string_view key, std::uint32_t line,
     node.kind = source.is_floating_point() ? Node::Kind::Number
                 : source.is_boolean()      ? Node::Kind::Boolean
                                            : Node::Kind::Date;
-    node.text = spelling(source, lines);
+    node.text = spellings.of(source);
   }
   return node;
 }
@@ -100,7 +113,8 @@ Node parseDocument(std::string_view text, Problems& problems) {
   const Lines lines = split(text, '\n');
   checkKeyDepth(lines, problems);
   try {
-    return convert(toml::parse(text), "", 1, lines);
+    Spellings spellings(lines);
+    return convert(toml::parse(text), "", 1, spellings);
   } catch (const toml::parse_error& error) {
     constexpr std::size_t maxQuotedBytes = 100;
     const std::uint32_t number = error.source().begin.line;

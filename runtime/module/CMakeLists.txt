@@ -6,3 +6,4 @@ add_custom_command(OUTPUT module_generated.h DEPENDS module.fbs
 irfarm_library(module SOURCES module.cpp bytecode.cpp module_generated.h
                PUBLIC flatbuffers::flatbuffers PRIVATE fmt::fmt)
 irfarm_test(module SOURCES module_test.cpp LINK irfarm_module)
+irfarm_fuzzer(module module_fuzzer.cpp irfarm_module)

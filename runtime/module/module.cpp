@@ -121,8 +121,10 @@ std::string serialize(const ModuleT& module) {
 
   flatbuffers::FlatBufferBuilder builder;
   builder.Finish(Module::Pack(builder, &module));
-  std::string_view payload(reinterpret_cast<const char*>(builder.GetBufferPointer()),
-                           builder.GetSize());
+  return withHeader({reinterpret_cast<const char*>(builder.GetBufferPointer()), builder.GetSize()});
+}
+
+std::string withHeader(std::string_view payload) {
   Header header{{}, formatVersion, payload.size(), checksum(payload)};
   std::ranges::copy(magic, header.magic.begin());
   return std::string(reinterpret_cast<const char*>(&header), sizeof header).append(payload);

@@ -48,6 +48,9 @@ std::size_t byteSize(Element element, std::span<const std::int64_t> shape);
 /// Throws InputError if the module passes the 2 GiB limit of FlatBuffers.
 std::string serialize(const ModuleT& module);
 
+/// The file around a finished FlatBuffer.
+std::string withHeader(std::string_view payload);
+
 /// Verifies the header, the FlatBuffer and the bytecode. Throws InputError.
 ModuleT deserialize(std::string_view bytes);
 
