@@ -28,7 +28,9 @@ namespace {
 /// Limits are checked this often, or less where a count of /proc would take over 1% of the core.
 constexpr double checkIntervalSeconds = 0.05;
 
-/// A shorter slice makes a duet no quieter, and costs more in wake-ups.
+/// At each wake-up of a launcher the kernel may switch between a duet's sides, which it would
+/// otherwise do only every few milliseconds. Both launchers must wake, since Linux charges each to
+/// its own side's group. A shorter slice is no quieter, and costs more.
 constexpr double sliceSeconds = 500e-6;
 
 double now() {
@@ -125,7 +127,7 @@ public:
     double nextCheck = started + checkIntervalSeconds;
     std::array<pollfd, 2> sources{{{signals, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
     while (true) {
-      const double wait = limits.slicesCore ? sliceSeconds : std::max(nextCheck - now(), 0.0);
+      const double wait = limits.sharesCore ? sliceSeconds : std::max(nextCheck - now(), 0.0);
       const timespec timeout{0, static_cast<long>(wait * 1e9)};
       if (::ppoll(sources.data(), sources.size(), &timeout, nullptr) == 0 && now() < nextCheck)
         continue;

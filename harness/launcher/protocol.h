@@ -28,9 +28,6 @@ struct Limits {
   /// A build may use any memory and number of processes. Both its streams are appended to the
   /// output file, and a daemon that it leaves is ended without complaint.
   bool isBuild = false;
-  /// The launcher keeps waking on the shared core. Each time the kernel may switch to the other
-  /// side, which it would otherwise do only every few milliseconds.
-  bool slicesCore = false;
 };
 
 /// Followed by `textBytes` of NUL-terminated strings: the program, the working folder, the file for

@@ -156,7 +156,6 @@ private:
         wrapInCachegrind(invocation, lane.folder);
       launcher::Launch launch = bench.prepare(invocation, task, workload.measure);
       launch.limits.sharesCore = task.mode == Mode::Duet;
-      launch.limits.slicesCore = launch.limits.sharesCore && !seats.empty();
       launch.limits.seconds *= task.cachegrind ? cachegrindSlowdown : 1;
       if (reportsOnOutput(workload))
         launch.outputFile = job.metrics();
