@@ -118,11 +118,11 @@ Wanted Candidates::resolve(const std::string& text) {
     return {text, named->commit,
             named->variant.empty() ? std::nullopt : std::optional(named->variant)};
   // A revision may hold an @ itself, so the whole text is tried last.
-  std::optional<std::string> commit;
   for (auto at = text.find('@', 1); at != std::string::npos; at = text.find('@', at + 1))
-    if (at + 1 < text.size() && text[at + 1] != '{' && (commit = commitOf(text.substr(at + 1))))
-      return {text, *commit, text.substr(0, at)};
-  if ((commit = commitOf(text)))
+    if (at + 1 < text.size() && text[at + 1] != '{')
+      if (const auto commit = commitOf(text.substr(at + 1)))
+        return {text, *commit, text.substr(0, at)};
+  if (const auto commit = commitOf(text))
     return {text, *commit};
   failToFind(text, "");
 }
