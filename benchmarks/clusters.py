@@ -165,9 +165,7 @@ def kills(rig: Rig, runs: int) -> Iterator[Result]:
 
 def coordinator(rig: Rig, runs: int) -> Iterator[Result]:
     """Rank 0's CPU time for each task, with simulated ranks."""
-    program = rig.irfarm.parent.parent / "benchmarks" / "coordinator_benchmark"
-    if not program.is_file():
-        raise RigError(f"{program} is not built; build the target irfarm_benchmarks")
+    program = rig.benchmark("coordinator")
     for ranks in (rig.scaled(1000), rig.scaled(4000)):
         for shape in ("shards", "cases", "gpus"):
             trials = [json.loads(call([program, shape, str(ranks)])) for _ in range(runs)]

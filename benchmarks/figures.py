@@ -17,10 +17,12 @@ import clusters
 import gpu_codegen
 import headline
 import history
+import known
 import pages
 import phases
+import runtime
 import verdicts
-from rig import Result, Rig, RigError
+from rig import ROOT, Result, Rig, RigError
 
 # Each figure, with its default number of runs.
 FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
@@ -30,6 +32,8 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "slowdown": (verdicts.slowdown, 20),
     "copies": (verdicts.copies, 20),
     "scaling": (verdicts.scaling, 5),
+    "simulated": (verdicts.simulated, 1),
+    "known": (known.regressions, 1),
     "bisect": (bisection.planted_commit, 20),
     "overhead": (capacity.overhead, 5),
     "speedup": (capacity.speedup, 3),
@@ -44,7 +48,10 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "html-year": (pages.year, 5),
     "growth": (phases.growth, 3),
     "mem2reg": (phases.mem2reg, 1),
+    "schedules": (phases.schedules, 1),
     "ptx": (gpu_codegen.compile_time, 9),
+    "bandwidth": (runtime.bandwidth, 1),
+    "graph": (runtime.graph, 3),
 }
 
 
@@ -57,7 +64,7 @@ def parse_arguments() -> argparse.Namespace:
         epilog=f"figures:\n{listing}\n\nexample:\n  benchmarks/figures.py slowdown --runs 5",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    built = Path(__file__).resolve().parent.parent / "build" / "bin"
+    built = ROOT / "build" / "bin"
     add = parser.add_argument
     add("figures", nargs="*", metavar="FIGURE", help="by default, all")
     add("--runs", type=int, metavar="N", help="repeat each figure this often")

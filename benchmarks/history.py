@@ -18,9 +18,7 @@ THRESHOLD = 0.02
 
 
 def simulate(rig: Rig, what: str, store: Path, series: int, nights: int) -> Any:
-    program = rig.irfarm.parent.parent / "benchmarks" / "history_benchmark"
-    if not program.is_file():
-        raise RigError(f"{program} is missing; build the target history_benchmark")
+    program = rig.benchmark("history")
     return json.loads(call([program, what, store, str(series), str(nights)]))
 
 

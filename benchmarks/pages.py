@@ -55,12 +55,9 @@ def measure(what: str, page: Path, runs: int) -> Result:
 
 def comparison(rig: Rig, runs: int) -> Iterator[Result]:
     """Opening a comparison of 10,000 rows, with their raw pairs, in Chromium."""
-    program = rig.irfarm.parent.parent / "benchmarks" / "html_benchmark"
-    if not program.is_file():
-        raise RigError(f"{program} is missing; build the target html_benchmark")
     store = rig.new_folder("html")
     rows = rig.scaled(10_000)
-    call([program, store, str(rows)])
+    call([rig.benchmark("html"), store, str(rows)])
     page = store / "compare.html"
     options = ["--store", str(store), "--format", "html", "-o", str(page)]
     call([rig.irfarm, "compare", "base", "head", *options], accept=(0, 1))

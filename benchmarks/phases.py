@@ -18,7 +18,7 @@ def exponent(rows: list[Any], key: str) -> float:
 
 def growth(rig: Rig, runs: int) -> Iterator[Result]:
     """Each phase from 10^4 to 10^6 ops, on each shape of phases_benchmark."""
-    program = rig.irfarm.parent.parent / "benchmarks" / "phases_benchmark"
+    program = rig.benchmark("phases")
     # The machine's speed drifts, so the sizes take turns.
     options = ["format=json", "filter=-legacy", f"repetitions={runs}", "enable_random_interleaving"]
     report = json.loads(call([program, *(f"--benchmark_{option}" for option in options)]))
@@ -57,4 +57,16 @@ def mem2reg(rig: Rig, runs: int) -> Iterator[Result]:
             f"{peer / own:.0f}× faster ({own:.2f} s against {peer:.1f} s), {left} slots left",
             "at least 10×, none left",
             peer >= 10 * own and left == 0,
+        )
+
+
+def schedules(rig: Rig, _: int) -> Iterator[Result]:
+    """Schedules of small seeded graphs against the exhaustive optimum."""
+    for line in call([rig.benchmark("schedule_quality")], accept=(0, 1)).splitlines()[1:]:
+        graphs, count, _optimal, mean, worst, worse, wrong = line.rsplit(maxsplit=6)
+        yield Result(
+            f"{count} graphs with {graphs}",
+            f"mean gap {mean}, worst {worst}, {worse} worse than their input, {wrong} wrong",
+            "5% on average, none worse",
+            float(mean.rstrip("%")) <= 5 and worse == wrong == "0",
         )

@@ -16,6 +16,8 @@ from typing import Any
 Table = Mapping[str, Any]
 Command = Sequence[str | Path]
 
+ROOT = Path(__file__).resolve().parent.parent
+
 
 class RigError(Exception):
     """A figure could not be measured."""
@@ -75,8 +77,8 @@ class Job:
         mpi = [] if ranks is None else ["-n", str(ranks)]
         return wall_seconds([self.irfarm, "run", self.suite, "--store", self.store, *mpi])
 
-    def compare(self) -> Any:
-        command: Command = [self.irfarm, "compare", "base", "head", "--store", self.store]
+    def compare(self, base: str = "base", head: str = "head") -> Any:
+        command: Command = [self.irfarm, "compare", base, head, "--store", self.store]
         return json.loads(call([*command, "--format", "json"], accept=(0, 1)))
 
     def column(self, name: str) -> list[int]:
@@ -97,6 +99,12 @@ class Rig:
 
     def new_folder(self, name: str) -> Path:
         return Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self.folder))
+
+    def benchmark(self, name: str) -> Path:
+        program = self.irfarm.parent.parent / "benchmarks" / f"{name}_benchmark"
+        if not program.is_file():
+            raise RigError(f"{program} is missing; build the target irfarm_benchmarks")
+        return program
 
     def scaled(self, amount: int) -> int:
         return max(1, round(amount * self.scale))
@@ -127,7 +135,7 @@ class Rig:
 
     @functools.cached_property
     def program(self) -> Path:
-        source = Path(__file__).resolve().with_name("subject.cpp")
+        source = ROOT / "benchmarks" / "subject.cpp"
         program = self.folder / "subject"
         call([os.environ.get("CXX", "c++"), "-std=c++20", "-O2", source, "-o", program])
         return program

@@ -1,11 +1,12 @@
 """How often the verdict is right, on a subject whose true cost is known."""
 
+import re
 import statistics
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from rig import Result, Rig, Table
+from rig import Result, Rig, Table, call
 
 ALARMS = ("regressed", "improved")
 
@@ -121,3 +122,13 @@ def scaling(rig: Rig, runs: int) -> Iterator[Result]:
         else:
             what = f"scaling, {name}" if name in worse else f"wall time, {name}"
             yield Result(what, tally(seen), "always regressed", set(seen) == {"regressed"})
+
+
+def simulated(rig: Rig, _: int) -> Iterator[Result]:
+    """The real sampling and judging, many times over, on recorded noise."""
+    for line in call([rig.benchmark("verdicts")]).splitlines():
+        scenario, measured = re.split(r"\s{2,}", line)
+        alarms, _of, runs = measured.split()[:3]
+        is_worse = "slower" in scenario or "quadratic" in scenario
+        wrong = int(runs) - int(alarms) if is_worse else int(alarms)
+        yield Result(scenario, measured, "wrong in at most 1 of 100", 100 * wrong <= int(runs))
