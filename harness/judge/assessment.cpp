@@ -112,17 +112,17 @@ private:
     const double bound = std::max(workload.threshold * wall, tuning::smallestWaitSeconds);
     const stats::Estimate change = stats::trimmedMean(changes);
     const auto [low, high] = change.interval(tuning::ordinaryLevel);
-    return std::abs(change.value) > bound && (low > 0 || high < 0);
+    return std::abs(change.value) > bound && std::max(low, -high) > tuning::biasMargin * bound;
   }
 
   Finding findingOf(const Observations& observations) {
     const Series& series = *observations.series;
     const bool hasDuet = !observations.in(Mode::Duet).empty();
     const bool hasSolo = !observations.in(Mode::Interleaved).empty();
+    assessment.needsInterleaved |= !hasDuet;
     if (!hasDuet || !hasSolo) {
       Finding finding = findingIn(observations, hasDuet ? Mode::Duet : Mode::Interleaved);
       if (!hasDuet && !hasSolo) {
-        assessment.needsInterleaved = true;
         finding.note = "only interleaved pairs can judge wall time";
         if (series.phase == total)
           finding.verdict = Verdict::Inconclusive;

@@ -69,6 +69,22 @@ TEST(Judge, AnAddedWaitIsJudgedOnWallTime) {
   EXPECT_NE(rowOf(comparison, "total").verdict, Verdict::Regressed);
 }
 
+TEST(Judge, DuetsResumeOnceSoloPairsShowNoWait) {
+  record::Run run = blankRun({"base", "head"}, 1, {100});
+  simulate(
+      run,
+      [](Sample& sample, double) {
+        sample.cpuSeconds = std::pow(1.01, sample.subject);
+        sample.blockedSeconds = sample.mode == Mode::Duet ? 0.05 * sample.subject : 0;
+      },
+      Random(1));
+  const Evidence evidence(run);
+  const Track track = tracksOf(run).front();
+  EXPECT_EQ(evidence.rounds(track, Mode::Interleaved), 6U);
+  EXPECT_GT(evidence.rounds(track, Mode::Duet), 6U);
+  EXPECT_EQ(compareFirstTwo(run).verdict(), Verdict::Unchanged);
+}
+
 TEST(Judge, AWallClockPhaseIsNeverJudgedFromADuet) {
   const Comparison comparison = outcomeOf([](Sample& sample, double) {
     sample.cpuSeconds = 1;

@@ -13,6 +13,19 @@ using namespace record;
 
 namespace {
 
+/// Under `auto`, duets go on until a question needs solo pairs, and resume if those dismiss it.
+Mode modeOf(const Evidence& evidence, Track track, bool duetFits) {
+  const Workload& workload = evidence.run().workloadOf(track);
+  if (track.head == 0 || workload.pairing == Pairing::Interleaved)
+    return Mode::Interleaved;
+  if (workload.pairing == Pairing::Duet)
+    return Mode::Duet;
+  const std::uint32_t solo = evidence.rounds(track, Mode::Interleaved);
+  const bool isDismissed = solo >= workload.minSamples && evidence.rounds(track, Mode::Duet) > 0 &&
+                           !assess(evidence, track).needsInterleaved;
+  return duetFits && (solo == 0 || isDismissed) ? Mode::Duet : Mode::Interleaved;
+}
+
 /// The start-up and the three largest sizes that have not failed, or nothing without a ladder.
 std::vector<Track> ladderOf(const Evidence& evidence, Track track) {
   const std::vector<Case>& cases = evidence.run().cases;
@@ -38,7 +51,7 @@ bool scalingNeeds(const Evidence& evidence, Track track, std::uint32_t rounds) {
   const Workload& workload = evidence.run().workloadOf(track);
   const std::vector<Track> ladder = ladderOf(evidence, track);
   const auto isBehind = [&](Track rung) {
-    const Mode mode = evidence.rounds(rung, Mode::Interleaved) ? Mode::Interleaved : Mode::Duet;
+    const Mode mode = modeOf(evidence, rung, evidence.rounds(rung, Mode::Duet) > 0);
     return evidence.rounds(rung, mode) < std::min(rounds, looksOf(workload, mode).back());
   };
   if (std::ranges::find(ladder, track) == ladder.end() || std::ranges::any_of(ladder, isBehind))
@@ -70,18 +83,14 @@ std::optional<Goal> nextGoal(const Evidence& evidence, Track track, bool duetFit
   if (evidence.failed(track) || evidence.timeoutBelow(track))
     return std::nullopt;
   const Workload& workload = evidence.run().workloadOf(track);
-  const bool compares = track.head != 0;
-  const bool mayLeaveDuet = workload.pairing == Pairing::Auto;
-  const bool isDuet = compares && workload.pairing != Pairing::Interleaved &&
-                      (!mayLeaveDuet || (duetFits && !evidence.rounds(track, Mode::Interleaved)));
-  const Mode mode = isDuet ? Mode::Duet : Mode::Interleaved;
+  const Mode mode = modeOf(evidence, track, duetFits);
 
   const std::uint32_t rounds = evidence.rounds(track, mode);
   const std::vector<std::uint32_t> looks = looksOf(workload, mode);
   if (const auto next = std::ranges::lower_bound(looks, rounds);
       next != looks.end() && *next > rounds)
     return Goal{mode, *next};
-  if (!compares)
+  if (track.head == 0)
     return std::nullopt;
 
   if (!workload.focusPhase.empty())
@@ -90,7 +99,7 @@ std::optional<Goal> nextGoal(const Evidence& evidence, Track track, bool duetFit
                : std::nullopt;
 
   const Assessment assessment = assess(evidence, track);
-  if (isDuet && mayLeaveDuet && assessment.needsInterleaved)
+  if (mode == Mode::Duet && workload.pairing == Pairing::Auto && assessment.needsInterleaved)
     return Goal{Mode::Interleaved, looks.front()};
   const bool needsVerdict = !evidence.run().cases[track.caseIndex].startup;
   if (rounds < looks.back() &&
