@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-from rig import Command, Job, Result, Rig, RigError, Table, call, exactly, wall_seconds
+from rig import Command, Job, Result, Rig, RigError, call, exactly, wall_seconds
 
 MB = 1e6
 

@@ -20,7 +20,7 @@ import history
 import known
 import pages
 import phases
-import runtime
+import runtime_costs
 import verdicts
 from rig import ROOT, Result, Rig, RigError
 
@@ -50,8 +50,8 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "mem2reg": (phases.mem2reg, 1),
     "schedules": (phases.schedules, 1),
     "ptx": (gpu_codegen.compile_time, 9),
-    "bandwidth": (runtime.bandwidth, 1),
-    "graph": (runtime.graph, 3),
+    "bandwidth": (runtime_costs.bandwidth, 1),
+    "graph": (runtime_costs.graph, 3),
 }
 
 

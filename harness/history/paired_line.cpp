@@ -48,8 +48,8 @@ Numbers placeCommits(Line& line, std::span<const Entry> runs, const Ancestry& an
   for (const auto& [commit, point] : commits)
     numbers.emplace(commit, numbers.size());
   if (const std::size_t others = numbers.size() - line.points.size())
-    line.notes.push_back(fmt::format("Left out: {} off this line, from another branch or rebased "
-                                     "away. --branch follows another line.",
+    line.notes.push_back(fmt::format("Left out: {} off this line: past its tip, on another "
+                                     "branch or rebased away. --branch follows another line.",
                                      countOf(others, "measured commit")));
   if (ancestry.isPastClone())
     line.notes.emplace_back(

@@ -93,7 +93,9 @@ class Project:
 
     def bisect(self, *arguments, good=None, status=1):
         command = ["bisect", "suite.toml", "--good", good or self.first, "--bad", "main"]
-        return json.loads(self.farm.cli(*command, "--format", "json", *arguments, status=status).stdout)
+        return json.loads(
+            self.farm.cli(*command, "--format", "json", *arguments, status=status).stdout
+        )
 
     def night(self, *arguments, status=0, **keys):
         return self.farm.cli("nightly", "suite.toml", *arguments, status=status, **keys)

@@ -139,7 +139,13 @@ def two_shells(farm, script, threshold):
     log = 'own=$(readlink /proc/$$/exe); echo "$(cat "${{own%/*}}/../share/who") $own" >> log'
     subjects = {name: {"vars": {"sh": f"{name}/bin/sh"}} for name in "ab"}
     command = ["{sh}", "-c", f"{log}; {script}"]
-    farm.suite(workload(command=command), subjects=subjects, threshold=threshold, max_samples=6, min_samples=6)
+    farm.suite(
+        workload(command=command),
+        subjects=subjects,
+        threshold=threshold,
+        max_samples=6,
+        min_samples=6,
+    )
     farm.run()
     return [line.split(" ", 1) for line in farm.lines("log")]
 
