@@ -9,6 +9,10 @@ namespace {
 
 using namespace mlir;
 
+/// Inlining turns `noalias` arguments into a list of scopes on every access, and LLVM then takes
+/// cubic time in their number. Fusion stays well below this.
+constexpr unsigned maxInlinedTensors = 32;
+
 /// The part of each loop that `workgroup` runs. It also records the grid.
 Bounds tileBounds(KernelBuilder& b, const LoopPlan& plan, Value workgroup) {
   Bounds bounds{Values(b.extents.size(), b.index(0)), {}};
@@ -49,6 +53,8 @@ std::unique_ptr<module::KernelT> emitHostKernel(irf::KernelOp kernel, ModuleOp i
   types.push_back(b.getI64Type());
   func::FuncOp work = b.startFunction(into, b.info->name + "_work", types);
   work->setAttr("llvm.linkage", LLVM::LinkageAttr::get(b.getContext(), LLVM::Linkage::Internal));
+  if (tensors > maxInlinedTensors)
+    work->setAttr("passthrough", b.getStrArrayAttr({"noinline"}));
   for (unsigned number = 0; number <= tensors; ++number)
     work.setArgAttr(number, LLVM::LLVMDialect::getNoAliasAttrName(), b.getUnitAttr());
   b.bindArguments(work.getArguments(), work.getArgument(tensors), [&](std::uint32_t slot) {

@@ -5,18 +5,32 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Vectorize/SLPVectorizer.h>
 
 namespace irfarm::compiler {
 namespace {
 
 using namespace llvm;
 
+/// The SLP vectoriser takes cubic time in the phis of one block. Past this many, it is skipped.
+constexpr std::size_t maxVectorizedPhis = 64;
+
+bool shouldRun(StringRef pass, const Any& unit) {
+  if (pass != SLPVectorizerPass::name())
+    return true;
+  return none_of(*any_cast<const Function*>(unit), [](const BasicBlock& block) {
+    return hasNItemsOrMore(block.phis(), maxVectorizedPhis + 1);
+  });
+}
+
 void optimize(Module& code, TargetMachine& machine, const PipelineTuningOptions& tuning) {
+  PassInstrumentationCallbacks callbacks;
+  callbacks.registerShouldRunOptionalPassCallback(shouldRun);
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
   ModuleAnalysisManager modules;
-  PassBuilder builder(&machine, tuning);
+  PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);
   builder.registerFunctionAnalyses(functions);

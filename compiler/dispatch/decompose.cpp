@@ -107,14 +107,25 @@ private:
     return insert(source, into, offsets, Sizes(offsets.size(), getIndexAttr(1)));
   }
 
+  /// Each output costs a buffer and a parameter, and LLVM compares every two of them. So an unused
+  /// result, such as a variable that only the loop itself reads, gets none and stays null.
   Values lowerToScalarKernel(Operation* op) {
+    auto used =
+        llvm::filter_to_vector(op->getResults(), [](Value result) { return !result.use_empty(); });
+    // A loop that is there for its assertions still needs an output to be a kernel.
+    if (used.empty())
+      used.push_back(op->getResult(0));
     SmallVector<Type> types;
-    for (Type type : op->getResultTypes())
-      types.push_back(RankedTensorType::get({}, type));
-    Values results =
-        elementwise(types, {}, {}, [&](ValueRange) -> Values { return clone(*op)->getResults(); });
-    for (Value& result : results)
-      result = tensor::ExtractOp::create(*this, result, ValueRange{});
+    for (Value result : used)
+      types.push_back(RankedTensorType::get({}, result.getType()));
+    Values outputs = elementwise(types, {}, {}, [&](ValueRange) {
+      IRMapping mapping;
+      clone(*op, mapping);
+      return llvm::map_to_vector(used, [&](Value result) { return mapping.lookup(result); });
+    });
+    Values results(op->getNumResults());
+    for (auto [result, output] : llvm::zip(used, outputs))
+      results[result.getResultNumber()] = tensor::ExtractOp::create(*this, output, ValueRange{});
     return results;
   }
 

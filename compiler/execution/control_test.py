@@ -54,3 +54,51 @@ class Control(ProgramTest):
         self.assertEqual(self.optimised.counters["execute.dispatches"], 1)
         self.check_fails("scalar_loop", [a, 258], "out of range")
         self.check_fails("scalar_loop", [a, -1], "the count is negative")
+
+
+class WideLoop(ProgramTest):
+    """A scalar loop that shifts more values than a GPU's kernel has parameters."""
+
+    on_gpu = True
+    WIDTH = 520
+    READ = range(0, WIDTH, 13)
+
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        values = [f"%v{number}" for number in range(cls.WIDTH)]
+        types = ", ".join(["index"] * cls.WIDTH)
+        cls.build(f"""
+func.func @shift(%n: index) -> tensor<{len(cls.READ)}xindex> {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r:{cls.WIDTH} = scf.for %i = %c0 to %n step %c1
+      iter_args({", ".join(f"{value} = %n" for value in values)}) -> ({types}) {{
+    scf.yield {", ".join(values[1:])}, %i : {types}
+  }}
+  %t = tensor.from_elements {", ".join(f"%r#{number}" for number in cls.READ)}
+      : tensor<{len(cls.READ)}xindex>
+  return %t : tensor<{len(cls.READ)}xindex>
+}}
+func.func @only_asserts(%n: index) -> index {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c9 = arith.constant 9 : index
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %c0) -> index {{
+    %small = arith.cmpi slt, %sum, %c9 : index
+    cf.assert %small, "the sum is large"
+    %next = arith.addi %sum, %i : index
+    scf.yield %next : index
+  }}
+  return %n : index
+}}""")
+
+    def test_only_results_that_are_read_get_buffers(self):
+        for count in (0, 100, 600):
+            values = ([count] * self.WIDTH + list(range(count)))[-self.WIDTH :]
+            self.check("shift", [count], [values[number] for number in self.READ])
+            self.assertEqual(self.optimised.counters["execute.allocations"], len(self.READ) + 1)
+
+    def test_loop_without_a_used_result_still_asserts(self):
+        self.check("only_asserts", [3], 3)
+        self.check_fails("only_asserts", [9], "the sum is large")
