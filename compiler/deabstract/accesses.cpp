@@ -181,7 +181,7 @@ private:
     if ((isa<irf::SlotOp>(op) && !kept.contains(op)) || isScalarAlloca(op)) {
       auto slot = static_cast<Index>(found.slots.size());
       addresses[op->getResult(0)] = {slot, 0};
-      found.slots.push_back({op, static_cast<Index>(found.list.size())});
+      found.slots.push_back({op});
       found.list.push_back({op, slot, 0, node, noIndex, Access::Declare});
       homes.push_back(scope);
     }

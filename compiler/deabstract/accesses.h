@@ -21,7 +21,6 @@ struct FlowNode {
 
 struct Slot {
   mlir::Operation* op;
-  Index declaration; ///< Its first access.
   bool escapes = false;
 };
 

@@ -1,5 +1,6 @@
 #include "compiler/schedule/schedule.h"
 
+#include "compiler/deabstract/rebuild.h"
 #include "compiler/schedule/checker.h"
 #include "compiler/schedule/cost_model.h"
 #include "compiler/schedule/plan.h"
@@ -9,21 +10,6 @@ namespace {
 
 using namespace mlir;
 using namespace schedule;
-
-/// So that no use or edge in them counts for a token or a tensor.
-void eraseUnreachableBlocks(Region* region) {
-  if (region->empty() || region->hasOneBlock())
-    return;
-  SmallVector<Block*> order = irf::blocksInOrder(*region);
-  if (order.size() == region->getBlocks().size())
-    return;
-  DenseSet<Block*> reachable(order.begin(), order.end());
-  for (Block& block : llvm::make_early_inc_range(*region))
-    if (!reachable.contains(&block)) {
-      block.dropAllDefinedValueUses();
-      block.erase();
-    }
-}
 
 LogicalResult reorder(ModuleOp module, const Options& options, Metrics& metrics) {
   Location nowhere = UnknownLoc::get(module.getContext());
@@ -55,8 +41,9 @@ LogicalResult reorder(ModuleOp module, const Options& options, Metrics& metrics)
 } // namespace
 
 LogicalResult runSchedule(ModuleOp module, const Options& options, Metrics& metrics) {
+  // No use or edge in an unreachable block may count for a token or a tensor.
   for (auto function : module.getOps<func::FuncOp>())
-    function.walk(eraseUnreachableBlocks);
+    function.walk([](Region* region) { keepReachableBlocks(*region); });
   std::optional<ScheduleChecker> checker;
   if (options.schedule.check)
     checker.emplace(module);
