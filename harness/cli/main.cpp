@@ -4,6 +4,10 @@
 #include "harness/cli/output.h"
 #include "harness/support/error.h"
 
+#include <csignal>
+#include <fcntl.h>
+#include <unistd.h>
+
 namespace irfarm::cli {
 namespace {
 
@@ -11,6 +15,17 @@ namespace {
 int statusOf(const std::system_error& error) {
   constexpr std::array pathErrors{ENOENT, ENOTDIR, EISDIR, EACCES, EEXIST, EROFS, ENAMETOOLONG};
   return std::ranges::count(pathErrors, error.code().value()) > 0 ? BadInput : Incomplete;
+}
+
+/// Undoes what a daemon, or a redirection such as `2>&-`, may have handed down.
+void resetInheritedState() {
+  // While it is ignored, no child's exit status can be had.
+  std::signal(SIGCHLD, SIG_DFL);
+  // A journal or a socket would take a closed stream's number, and get its text. A report that
+  // reaches nobody must still fail, so standard output stays unwritable.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (::fcntl(stream, F_GETFD) < 0)
+      ::open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
 }
 
 int execute(int argc, char** argv) {
@@ -35,6 +50,7 @@ int execute(int argc, char** argv) {
 } // namespace irfarm::cli
 
 int main(int argc, char** argv) {
+  irfarm::cli::resetInheritedState();
   irfarm::cli::joinJob();
   return irfarm::cli::leaveJob(irfarm::cli::execute(argc, argv));
 }
