@@ -22,7 +22,9 @@ std::string familyListing() {
                             (family.needsIrf ? ", for irfarm-compile only" : ""));
     text += report::wrap(family.summary, 4);
     for (const generate::ParamInfo& param : family.params)
-      text += report::wrap(fmt::format("{}={}: {}", param.name, param.defaultValue, param.help), 6);
+      text += report::wrap(fmt::format("{}={} ({}): {}", param.name, param.defaultValue,
+                                       generate::allowedValues(param), param.help),
+                           6);
   }
   return text;
 }
@@ -61,12 +63,8 @@ int generate(const GenerateOptions& options) {
     return Fine;
   }
   const generate::Request request = requestOf(options);
-  if (!options.reference.empty()) {
-    if (!generate::family(request.family).runnable)
-      throw InputError(fmt::format("--reference: family '{}' is not runnable", request.family));
-    fs::create_directories(options.reference);
+  if (!options.reference.empty())
     generate::writeReference(request, options.reference);
-  }
   if (options.output.empty() || options.output == "-")
     generate::emit(request, STDOUT_FILENO);
   else

@@ -77,6 +77,12 @@ def test_generate_depends_on_seed_and_shard_alone(farm):
     assert (farm.root / "out.mlir").read_text() == text()
 
 
+def test_the_list_of_families_gives_each_parameter_its_values(farm):
+    listing = farm.cli("generate", "--list").stdout
+    assert "layout=diamonds (diamonds, block)" in listing
+    assert "window=8 (1 to 1000000)" in listing
+
+
 def test_dry_run_prints_the_plan_and_touches_nothing(farm):
     farm.suite(workload("touch ran", sizes=[17, 34], shards=2))
     text = farm.run("--dry-run", "-n", 2).stdout
