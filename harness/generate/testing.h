@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdlib>
 #include <fcntl.h>
 #include <string>
 #include <string_view>
@@ -8,7 +7,7 @@
 
 #include "harness/generate/generate.h"
 #include "harness/support/files.h"
-#include "harness/support/text.h"
+#include "harness/support/process.h"
 
 /// Shared by this folder's tests.
 namespace irfarm::generate {
@@ -27,23 +26,9 @@ inline std::size_t occurrences(std::string_view text, std::string_view piece) {
   return count;
 }
 
-struct ToolResult {
-  bool succeeded;
-  std::string output;
-  std::string errors;
-};
-
 /// Runs `command` with `input` as its standard input. A tool that hangs fails.
-inline ToolResult runTool(const std::vector<std::string>& command, std::string_view input) {
-  const TempFolder folder;
-  const fs::path in = folder.path() / "in", out = folder.path() / "out",
-                 err = folder.path() / "err";
-  writeFile(in, input);
-  const std::string line = "timeout 300 " + shellJoin(command) + " <" + shellQuote(in.string()) +
-                           " >" + shellQuote(out.string()) + " 2>" + shellQuote(err.string());
-  const int status =
-      std::system(line.c_str()); // NOLINT(bugprone-command-processor): all is quoted.
-  return {status == 0, readFile(out), readFile(err)};
+inline ProcessResult runTool(const std::vector<std::string>& command, const std::string& input) {
+  return runProcess({.arguments = command, .input = input, .timeoutSeconds = 300});
 }
 
 } // namespace irfarm::generate

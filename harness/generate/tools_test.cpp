@@ -45,23 +45,23 @@ TEST_P(MlirTool, AcceptsEveryFamily) {
     std::string modules;
     for (const Request& request : variantsOf(info))
       modules += (modules.empty() ? "" : "// -----\n") + textOf(request);
-    const ToolResult result = runTool({GetParam(), "--split-input-file"}, modules);
-    EXPECT_TRUE(result.succeeded) << info.name << ": " << result.errors;
+    const ProcessResult result = runTool({GetParam(), "--split-input-file"}, modules);
+    EXPECT_TRUE(result.succeeded()) << info.name << ": " << result.error;
   }
 }
 
 TEST_P(MlirTool, ChainsDoNotFoldAway) {
-  const ToolResult result =
+  const ProcessResult result =
       runTool({GetParam(), "--canonicalize", "--cse"}, textOf({"chains", 3000}));
-  EXPECT_GT(occurrences(result.output, "arith."), 2700U) << result.errors;
+  EXPECT_GT(occurrences(result.output, "arith."), 2700U) << result.error;
 }
 
 TEST_P(MlirTool, TheUnknownValueReachesTheFirstOnlyWhenShifted) {
   for (const std::string yield : {"shifted", "same"}) {
-    const ToolResult result = runTool({GetParam(), "--sccp"},
-                                      textOf({"carried-values", 20, 0, 0, 1, {{"yield", yield}}}));
+    const ProcessResult result = runTool(
+        {GetParam(), "--sccp"}, textOf({"carried-values", 20, 0, 0, 1, {{"yield", yield}}}));
     EXPECT_THAT(result.output, testing::HasSubstr(yield == "same" ? "return %c" : "return %0#0"))
-        << result.errors;
+        << result.error;
   }
 }
 
@@ -72,9 +72,9 @@ TEST_P(LlvmTool, AcceptsEveryFamilyAndKeepsItsWork) {
     for (Request request : variantsOf(info)) {
       request.size = std::min<std::uint64_t>(request.size, 5);
       const bool isOpt = GetParam().starts_with("opt");
-      const ToolResult result =
+      const ProcessResult result =
           runTool({GetParam(), "-O2", isOpt ? "-S" : "-filetype=asm"}, textOf(request));
-      EXPECT_TRUE(result.succeeded) << info.name << ": " << result.errors;
+      EXPECT_TRUE(result.succeeded()) << info.name << ": " << result.error;
       // The arms of llvm-phis are empty, as those of the report that it follows are.
       EXPECT_GE(occurrences(result.output, "mul"),
                 info.name == "llvm-phis" ? 0 : shardSize(request));
@@ -84,19 +84,19 @@ TEST_P(LlvmTool, AcceptsEveryFamilyAndKeepsItsWork) {
 
 TEST_P(OptTool, PromotesEverySlot) {
   for (const std::string layout : {"branches", "loops"}) {
-    const ToolResult result = runTool({GetParam(), "-passes=mem2reg", "-S"},
-                                      textOf({"llvm-slots", 20, 0, 0, 1, {{"layout", layout}}}));
+    const ProcessResult result = runTool({GetParam(), "-passes=mem2reg", "-S"},
+                                         textOf({"llvm-slots", 20, 0, 0, 1, {{"layout", layout}}}));
     EXPECT_EQ(occurrences(result.output, "= alloca"), 0U) << layout;
-    EXPECT_EQ(occurrences(result.output, "= phi"), 20U) << layout << result.errors;
+    EXPECT_EQ(occurrences(result.output, "= phi"), 20U) << layout << result.error;
   }
 }
 
 // A proof that failed would stop at the first arm, and the family would measure nothing.
 TEST_P(OptTool, ProvesThatThePhiIsNotPoison) {
   for (const std::string user : {"phi", "freeze"}) {
-    const ToolResult result = runTool({GetParam(), "-passes=instsimplify", "-S"},
-                                      textOf({"llvm-phis", 5, 0, 0, 1, {{"user", user}}}));
-    EXPECT_THAT(result.output, testing::HasSubstr("ret i32 %state")) << user << result.errors;
+    const ProcessResult result = runTool({GetParam(), "-passes=instsimplify", "-S"},
+                                         textOf({"llvm-phis", 5, 0, 0, 1, {{"user", user}}}));
+    EXPECT_THAT(result.output, testing::HasSubstr("ret i32 %state")) << user << result.error;
   }
 }
 

@@ -95,7 +95,7 @@ protected:
     const std::string bufferize =
         "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops "
         "function-boundary-type-conversion=identity-layout-map";
-    const ToolResult lowered =
+    const ProcessResult lowered =
         runTool({"mlir-opt-22", bufferize, "--convert-linalg-to-loops", "--expand-strided-metadata",
                  "--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm",
                  "--reconcile-unrealized-casts"},
@@ -103,12 +103,12 @@ protected:
     // Strided copies call into the runner's library.
     const fs::path library = fs::canonical(*findProgram("mlir-runner-22")).parent_path() /
                              "../lib/libmlir_c_runner_utils.so";
-    const ToolResult ran =
+    const ProcessResult ran =
         runTool({"mlir-runner-22", "-O0", "-e", "check", "--entry-point-result=i32",
                  "--shared-libs=" + library.string()},
                 lowered.output);
-    EXPECT_TRUE(lowered.succeeded && ran.succeeded) << lowered.errors << ran.errors;
-    return ran.succeeded ? std::stoi(ran.output) : -1;
+    EXPECT_TRUE(lowered.succeeded() && ran.succeeded()) << lowered.error << ran.error;
+    return ran.succeeded() ? std::stoi(ran.output) : -1;
   }
 };
 
