@@ -60,13 +60,29 @@ Words wordsAfter(CLI::App& app, std::span<const std::string> typed, bool wantsOp
   return words;
 }
 
+/// Spells --option=value as two words. Bash makes three of it, and zsh one.
+std::vector<std::string> separated(std::span<const std::string> words) {
+  std::vector<std::string> all;
+  for (const std::string& word : words) {
+    const std::size_t sign = word.find('=');
+    if (word.starts_with("--") && sign != std::string::npos)
+      all.insert(all.end(), {word.substr(0, sign), word.substr(sign + 1)});
+    else if (word != "=")
+      all.push_back(word);
+  }
+  if (words.empty() || words.back() == "=")
+    all.emplace_back();
+  return all;
+}
+
 } // namespace
 
 int complete(CLI::App& app, std::span<const std::string> words) {
-  const std::string start = words.empty() ? "" : words.back();
+  std::vector<std::string> typed = separated(words);
+  const std::string start = typed.back();
+  typed.pop_back();
   std::string text;
-  for (const std::string& word :
-       wordsAfter(app, words.first(words.size() - !words.empty()), start.starts_with('-')))
+  for (const std::string& word : wordsAfter(app, typed, start.starts_with('-')))
     if (word.starts_with(start) && printable(word) == word)
       text += word + '\n';
   emit(text);

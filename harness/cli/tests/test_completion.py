@@ -9,7 +9,7 @@ SCRIPTS = Path(__file__).parents[1] / "completion"
 SHELLS = {
     "bash": '. "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _irfarm "$1"; '
     'eval "set -- ${COMPREPLY[*]}"; for word; do echo "$word"; done',
-    "zsh": 'compadd() { for word in "${(@P)2}"; print -r -- $word }; '
+    "zsh": 'compset() { }; compadd() { for word in "${(@P)2}"; print -r -- $word }; '
     'words=("$@") CURRENT=$#; . "$0"',
 }
 
@@ -29,6 +29,12 @@ def test_commands_options_choices_and_families(offered):
     assert offered("generate red") == ["reductions"]
 
 
+def test_an_option_that_is_joined_to_its_value(offered):
+    for line in ("compare --format=j", "compare --format = j"):
+        assert offered(line) == ["json", "junit"]
+    assert offered("history --format =") == ["html", "json", "text"]
+
+
 def test_files_are_left_to_the_shell(offered):
     assert offered("run ") == offered("compare --store ") == offered("compare ") == []
 
@@ -37,4 +43,7 @@ def test_stored_subjects_stay_text(farm, offered):
     farm.suite(workload(), subjects={"a": {}, "b $(touch x)": {}})
     farm.run("--store", "kept")
     assert offered("compare --store kept a ") == ["a", "b $(touch x)"]
+    assert offered("compare --store=kept a") == offered("compare --store = kept a") == ["a"]
+    farm.env["HOME"] = str(farm.root)
+    assert offered("compare --store ~/kept a") == ["a"]
     assert not (farm.root / "x").exists()
