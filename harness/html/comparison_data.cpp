@@ -96,12 +96,8 @@ private:
   std::vector<Observed> observed;
 };
 
-Json rowOf(const Row& row, bool isAlone) {
-  const std::string verdict = !row.verdict ? "unjudged"
-                              : isAlone && row.verdict == stats::Verdict::Unchanged
-                                  ? "measured"
-                                  : verdictText(*row.verdict);
-  Json json{{"verdict", verdict},
+Json rowOf(const Row& row, Basis basis) {
+  Json json{{"verdict", row.verdict ? verdictText(*row.verdict, basis) : "unjudged"},
             {"workload", row.workload},
             {"size", row.size},
             {"name", caseText(row)},
@@ -110,7 +106,7 @@ Json rowOf(const Row& row, bool isAlone) {
             {"levels", Json::array({compact(row.level[Base]), compact(row.level[Head])})},
             {"texts", Json::array({levelText(row, Base), levelText(row, Head)})},
             {"log", estimateOf(row.logRatio)},
-            {"change", row.logRatio ? changeText(row.logRatio->value) : ""},
+            {"change", changeText(row.logRatio)},
             {"interval", intervalText(row)},
             {"threshold", compact(thresholdFor(row, row.threshold))},
             {"samples", row.samples}};
@@ -127,10 +123,8 @@ Json rowOf(const Row& row, bool isAlone) {
   return json;
 }
 
-Json scalingOf(const ScalingRow& row, bool isAlone) {
-  return {{"verdict", isAlone && row.verdict == stats::Verdict::Unchanged
-                          ? "measured"
-                          : verdictText(row.verdict)},
+Json scalingOf(const ScalingRow& row, Basis basis) {
+  return {{"verdict", verdictText(row.verdict, basis)},
           {"workload", row.workload},
           {"measure", seriesText(*row.series)},
           {"isTotal", isTotal(*row.series)},
@@ -145,7 +139,6 @@ Json scalingOf(const ScalingRow& row, bool isAlone) {
 
 std::string dataOf(const Comparison& comparison, std::span<const Group> groups,
                    const Parties& parties) {
-  const bool isAlone = comparison.basis == Basis::Alone;
   std::optional<Sources> sources;
   Json timelines = Json::array();
   if (parties) {
@@ -159,13 +152,13 @@ std::string dataOf(const Comparison& comparison, std::span<const Group> groups,
   Json rows = Json::array();
   for (const std::vector<Row>* list : {&comparison.rows, &comparison.unjudged})
     for (const Row& row : *list) {
-      rows.push_back(rowOf(row, isAlone));
+      rows.push_back(rowOf(row, comparison.basis));
       if (sources)
         sources->addRounds(row, rows.back());
     }
   Json scaling = Json::array();
   for (const ScalingRow& row : comparison.scaling) {
-    scaling.push_back(scalingOf(row, isAlone));
+    scaling.push_back(scalingOf(row, comparison.basis));
     scaling.back()["startup"] = sources ? sources->startupOf(row) : Json();
   }
 
@@ -188,7 +181,7 @@ std::string dataOf(const Comparison& comparison, std::span<const Group> groups,
   }
 
   Json json{{"names", Json::array({comparison.base, comparison.head})},
-            {"isAlone", isAlone},
+            {"isAlone", comparison.basis == Basis::Alone},
             {"isPaired", comparison.basis == Basis::Paired}};
   json["timelines"] = std::move(timelines);
   json["commands"] = std::move(commands);

@@ -21,11 +21,6 @@ constexpr std::size_t findingsOpen = 10;
 constexpr std::size_t findingsWritten = 200;
 constexpr std::size_t workloadsNamed = 6;
 
-bool isBroken(const Group& group) {
-  return group.lead && (!group.lead->failures.empty() || group.verdict == Verdict::Failed ||
-                        group.verdict == Verdict::Missing);
-}
-
 std::string answerOf(const Comparison& comparison, std::span<const Group> groups) {
   const Verdict verdict = comparison.verdict();
   if (comparison.basis == Basis::Alone && verdict >= Verdict::Inconclusive)
@@ -67,14 +62,14 @@ Markup summaryOf(const Comparison& comparison, const Group& group) {
     cells += stacked("span.sure", riseText(*growth), "95% interval of the exponent's change");
     return cells;
   }
-  std::string aside = isBroken(group) ? "" : seriesText(*row->series);
+  std::string aside = group.isBroken() ? "" : seriesText(*row->series);
   const auto add = [&](const std::string& text) { aside += (aside.empty() ? "" : " · ") + text; };
   if (group.rows.size() > 1)
     add(countOf(group.rows.size(), row->size > 0 ? "size" : "file"));
   if (growth)
     add(exponents);
   cells += stacked("span.where", caseText(*row), aside);
-  if (isBroken(group))
+  if (group.isBroken())
     return cells += tag("span.cause", {remarkText(*row)});
   const double difference = row->level[Head] - row->level[Base];
   cells +=
@@ -123,7 +118,7 @@ byUrgency(std::span<const Group> groups) {
   for (const Group& group : groups) {
     const bool isTime = group.series->unit == "s" || group.series->metric == "instructions";
     const bool hasRatio = isTime && group.lead && group.lead->logRatio;
-    const int kind = isBroken(group) ? 0 : isTime ? 1 : 2;
+    const int kind = group.isBroken() ? 0 : isTime ? 1 : 2;
     if (group.verdict != Verdict::Unchanged)
       sorted.insert(
           {{group.verdict, kind, hasRatio ? -std::abs(group.lead->logRatio->value) : 0}, &group});
@@ -165,7 +160,7 @@ Markup failuresOf(const Comparison& comparison, std::span<const Group> groups) {
   if (list.count > 0)
     return list.whole();
   for (const Group& group : groups)
-    if (isBroken(group))
+    if (group.isBroken())
       list.add([&] {
         Markup card = tag("h3", {badge(verdictText(group.verdict)), caseText(*group.lead)});
         card += paragraphs({group.lead->note, restText(group)});

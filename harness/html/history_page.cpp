@@ -53,19 +53,16 @@ public:
 private:
   Markup nameOf(std::uint32_t index) const {
     const Point& point = line.points[index];
-    return line.isPaired ? links.hashOf(point.commit) : tag("code", {point.name});
+    return line.isPaired || line.order == Order::Git ? links.hashOf(point.commit)
+                                                     : tag("code", {point.name});
   }
 
   Markup whereOf(const Change& change) const {
     const Point& to = line.points[change.to];
     if (line.isOneCommit(change.from, change.to))
       return links.describe(to.commit, to.title, to.author);
-    const std::uint64_t first = line.points[change.from].position;
-    return tag("span.commit",
-               {"after", nameOf(change.from), "up to", nameOf(change.to),
-                first > 0 && to.position > first
-                    ? tag("span.quiet", {"(" + countOf(to.position - first, "commit") + ")"})
-                    : Markup()});
+    return tag("span.commit", {"after", nameOf(change.from), "up to", nameOf(change.to),
+                               tag("span.quiet", {rangeText(line, change)})});
   }
 
   Markup tableOf(const ChangeGroup& group) const {
@@ -144,10 +141,13 @@ private:
 };
 
 std::optional<git::Repository> repositoryOf(const Line& line, std::span<const store::Entry> runs) {
+  // An import names no repository, but the working folder's may have placed its commits.
+  if (!line.isPaired)
+    return line.order == Order::Git ? repositoryAt(".") : std::nullopt;
   const auto newest = std::ranges::find_if(runs, [&](const store::Entry& entry) {
     return entry.run.header.suite == line.suite && !entry.run.header.repository.empty();
   });
-  return line.isPaired && newest != runs.end() ? history::repositoryOf(newest->run) : std::nullopt;
+  return newest != runs.end() ? history::repositoryOf(newest->run) : std::nullopt;
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "harness/html/markup.h"
 
+#include "harness/report/wording.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
@@ -98,11 +99,12 @@ Markup badge(const std::string& verdict) {
 
 Markup banner(const std::string& tone, std::string answer, const std::string& subject,
               const Markup& content) {
-  answer.front() = static_cast<char>(std::toupper(answer.front()));
-  return tag("header.banner",
-             {tag("h1", {tag("span.answer", {sign(tone), answer + ':'}), tag("span", {subject})}),
-              content},
-             {{"data-tone", tone}});
+  return tag(
+      "header.banner",
+      {tag("h1", {tag("span.answer", {sign(tone), report::capitalised(std::move(answer)) + ':'}),
+                  tag("span", {subject})}),
+       content},
+      {{"data-tone", tone}});
 }
 
 Markup chartsPlace(std::size_t index) {

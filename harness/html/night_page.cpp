@@ -6,14 +6,13 @@
 #include "harness/report/wording.h"
 #include "harness/support/text.h"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 namespace irfarm::html {
 
 using namespace judge;
 using namespace report;
 using bisect::Step;
-using stats::Verdict;
 
 namespace {
 
@@ -51,9 +50,7 @@ Markup culpritOf(const bisect::Bisection& bisection, bool isAccepted, const Comm
   }
   if (!culprit)
     card += tag("p", {"Over the whole range:", rowText(bisection.target)});
-  if (bisection.workloads.size() > 1)
-    card += paragraphs({fmt::format("It also regressed {}.",
-                                    fmt::join(std::span(bisection.workloads).subspan(1), ", "))});
+  card += paragraphs({reachText(bisection)});
   for (const bisect::Skip& skip : bisection.skipped)
     card += tag("p.quiet", {"Skipped", links.hashOf(skip.commit.hash), skip.reason});
   return tag("article.card.culprit", {card});
@@ -88,11 +85,10 @@ std::string nightPage(const nightly::Night& night, const store::Store& store,
   if (night.last)
     overview += tag("p", {tag("span.role", {"From"}), describe(*night.last, links)});
   overview += tag("p", {tag("span.role", {night.last ? "To" : "At"}), describe(night.head, links)});
-  if (!night.stopReason.empty())
-    overview += paragraphs({"The night " + night.stopReason + ". The next one goes on from here."});
-  overview += paragraphs(night.notes);
+  overview += paragraphs(notesOf(night));
   if (night.control)
-    overview += tag("p.quiet", {controlText(*night.control)});
+    for (const std::string& text : controlTexts(*night.control))
+      overview += tag("p.quiet", {text});
 
   // A job that is being stopped has no time to read its samples again.
   const std::vector<store::Entry> runs =
@@ -104,12 +100,8 @@ std::string nightPage(const nightly::Night& night, const store::Store& store,
     const Comparison& comparison = check.comparison;
     for (const bisect::Bisection& bisection : check.bisections)
       culprits += culpritOf(bisection, check.accepted.contains(bisection.target.workload), links);
-    if (!check.accepted.empty())
-      overview += paragraphs(
-          {fmt::format("Acknowledged, and so no alarm: {}.", fmt::join(check.accepted, ", "))});
-    if (check.isAnchor && comparison.verdict() != Verdict::Regressed) {
-      overview += tag("p.quiet", {fmt::format("Against the older anchor {}: {}.", comparison.base,
-                                              verdictText(comparison.verdict()))});
+    if (const std::string quiet = quietAnchorText(check); !quiet.empty()) {
+      overview += tag("p.quiet", {quiet});
       continue;
     }
     const std::vector<Group> groups = groupFindings(comparison);

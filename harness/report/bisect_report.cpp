@@ -84,6 +84,13 @@ std::string bisectionSummary(const Bisection& bisection) {
   return fmt::format("the change in {} is spread over {}", what, countOf(count, "commit"));
 }
 
+std::string reachText(const Bisection& bisection) {
+  return bisection.workloads.size() > 1
+             ? fmt::format("It also regressed {}.",
+                           fmt::join(std::span(bisection.workloads).subspan(1), ", "))
+             : "";
+}
+
 std::string bisectionText(const Bisection& bisection) {
   std::string text =
       wrap(fmt::format("{}: {}", bisection.culprit() ? "CULPRIT" : "NO SINGLE CULPRIT",
@@ -93,10 +100,8 @@ std::string bisectionText(const Bisection& bisection) {
   text += wrap(fmt::format("From {} to {}: {}", shortHash(bisection.good.hash),
                            shortHash(bisection.bad.hash), rowText(bisection.target)),
                2);
-  if (bisection.workloads.size() > 1)
-    text += wrap(fmt::format("It also regressed {}.",
-                             fmt::join(std::span(bisection.workloads).subspan(1), ", ")),
-                 2);
+  if (const std::string reach = reachText(bisection); !reach.empty())
+    text += wrap(reach, 2);
   for (const Skip& skip : bisection.skipped)
     text += wrap(fmt::format("Skipped {}: {}", shortHash(skip.commit.hash), skip.reason), 2);
   return text;

@@ -1,6 +1,7 @@
 #include "harness/report/groups.h"
 
 #include "harness/report/wording.h"
+#include "harness/stats/tuning.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
@@ -15,6 +16,10 @@ using stats::Verdict;
 namespace {
 
 constexpr std::size_t casesNamed = 4;
+
+bool didBreak(const Row& row) {
+  return !row.failures.empty() || row.verdict == Verdict::Failed || row.verdict == Verdict::Missing;
+}
 
 double amountOf(const Row& row) {
   const double amount = std::abs(row.level[Head] - row.level[Base]);
@@ -96,6 +101,8 @@ std::string literalGlob(const std::string& name) {
 
 } // namespace
 
+bool Group::isBroken() const { return lead && didBreak(*lead); }
+
 std::vector<Group> groupFindings(const Comparison& comparison) {
   std::vector<Group> groups;
   using Key = std::tuple<Verdict, std::string, std::string, std::string, std::string>;
@@ -108,8 +115,7 @@ std::vector<Group> groupFindings(const Comparison& comparison) {
     return groups[place->second];
   };
   for (const Row& row : comparison.rows) {
-    const bool isBroken =
-        !row.failures.empty() || row.verdict == Verdict::Failed || row.verdict == Verdict::Missing;
+    const bool isBroken = didBreak(row);
     Group& group = groupOf(*row.verdict, row, isBroken ? remarkText(row) : "");
     group.rows.push_back(&row);
     // Of those that broke, the first is the smallest to debug.
@@ -121,6 +127,24 @@ std::vector<Group> groupFindings(const Comparison& comparison) {
       groupOf(row.verdict, row, "").scaling = &row;
   sortByWeight(groups);
   return groups;
+}
+
+std::vector<const Row*> oneSidedRows(const Comparison& comparison) {
+  const auto levelOf = [](const Row& row) { return std::fmax(row.level[Base], row.level[Head]); };
+  std::vector<const Row*> rows;
+  std::map<std::pair<std::string, const record::Series*>, std::size_t> places;
+  for (const Row& row : comparison.unjudged) {
+    const bool isBrief = row.series->precision == record::Precision::Timer &&
+                         levelOf(row) < stats::tuning::shortestPhaseSeconds;
+    if (isBrief || std::isnan(row.level[Base]) == std::isnan(row.level[Head]))
+      continue;
+    const auto [place, isNew] = places.try_emplace({row.workload, row.series}, rows.size());
+    if (isNew)
+      rows.push_back(&row);
+    else if (levelOf(row) >= levelOf(*rows[place->second]))
+      rows[place->second] = &row;
+  }
+  return rows;
 }
 
 std::string restText(const Group& group) {

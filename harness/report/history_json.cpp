@@ -1,18 +1,13 @@
 #include "harness/report/history_report.h"
-#include "harness/stats/tuning.h"
+#include "harness/report/json_parts.h"
 
-#include <cmath>
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace irfarm::report {
 
 using namespace history;
-using Json = nlohmann::ordered_json;
 
 namespace {
-
-Json orNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 std::string dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -87,11 +82,6 @@ std::string changeText(const History& history, const Line& line, const Change& c
     const Point& point = line.points[index];
     return point.commit.empty() ? point.name : point.commit;
   };
-  Json interval;
-  if (change.logRatio) {
-    const auto [low, high] = change.logRatio->interval(stats::tuning::ordinaryLevel);
-    interval = {std::exp(low), std::exp(high)};
-  }
   const Series& series = line.series[change.series];
   Json json = keyOf(series);
   json.update(Json{
@@ -104,8 +94,8 @@ std::string changeText(const History& history, const Line& line, const Change& c
       {"status", statuses[static_cast<std::size_t>(change.status)]},
       {"before", change.level[0]},
       {"after", change.level[1]},
-      {"ratio", change.logRatio ? Json(std::exp(change.logRatio->value)) : Json()},
-      {"interval", interval},
+      {"ratio", ratioOf(change.logRatio)},
+      {"interval", ratioIntervalOf(change.logRatio)},
       {"exact", change.exact},
       {"run", orNull(change.run)},
       {"command", line.isPaired && change.status == Status::Unconfirmed

@@ -18,31 +18,6 @@ namespace {
 constexpr std::size_t rowsShown = 8;
 constexpr std::size_t itemsShown = 5;
 
-/// Keeps both ends of a name that would push a table past the margin.
-std::string shortened(const std::string& name, std::size_t width) {
-  std::string text = printable(name);
-  if (displayWidth(text) <= width)
-    return text;
-  const auto offsetOf = [&](std::size_t column) {
-    std::size_t offset = 0;
-    for (; column > 0 || (text[offset] & 0xc0) == 0x80; ++offset)
-      column -= (text[offset] & 0xc0) == 0x80 ? 0 : 1;
-    return offset;
-  };
-  const std::size_t kept = width / 3;
-  return text.substr(0, offsetOf(kept)) + "…" +
-         text.substr(offsetOf(displayWidth(text) - (width - kept - 1)));
-}
-
-std::string indented(const Table& table) {
-  const std::string rendered = table.render();
-  std::string text;
-  for (const std::string_view row : split(rendered, '\n'))
-    if (!row.empty())
-      text += fmt::format("  {}\n", row);
-  return text;
-}
-
 class LineWriter {
 public:
   LineWriter(const History& history, const Line& line, bool showAll)
@@ -71,10 +46,8 @@ private:
   const std::string& nameOf(std::uint32_t point) const { return line.points[point].name; }
 
   std::string headline() const {
-    std::string answer = answerOf(line, sections);
-    for (char& letter : answer)
-      letter = static_cast<char>(std::toupper(letter));
-    return wrap(fmt::format("{}: suite {}, {}", answer, line.suite, extentText(line)));
+    return wrap(fmt::format("{}: suite {}, {}", upperCase(answerOf(line, sections)), line.suite,
+                            extentText(line)));
   }
 
   std::string titleOf(const Change& change) const {
@@ -82,16 +55,14 @@ private:
     if (line.isOneCommit(change.from, change.to))
       return fmt::format("{} {}{}", to.name, to.title,
                          to.author.empty() ? "" : " (" + to.author + ")");
-    const std::uint64_t first = line.points[change.from].position;
+    const std::string range = rangeText(line, change);
     return fmt::format("after {}, up to {}{}", nameOf(change.from), to.name,
-                       first > 0 && to.position > first
-                           ? " (" + countOf(to.position - first, "commit") + ")"
-                           : "");
+                       range.empty() ? "" : ' ' + range);
   }
 
   std::vector<std::string> cellsOf(const Change& change) const {
     const Series& series = line.series[change.series];
-    std::vector cells{shortened(caseText(series), 26), shortened(seriesText(*series.measure), 20)};
+    std::vector cells{caseText(series), seriesText(*series.measure)};
     std::ranges::copy(amountTexts(line, change), std::back_inserter(cells));
     return cells;
   }
@@ -108,7 +79,7 @@ private:
     const std::size_t shown = showAll ? group.size() : std::min(group.size(), rowsShown);
     for (const Change* change : std::span(group).first(shown))
       table.add(cellsOf(*change), isShared ? "" : remarkOf(line, *change));
-    text += indented(table);
+    text += table.render(2);
     if (shown < group.size())
       text += fmt::format("  and {} more series\n", group.size() - shown);
     if (section == Section::Regressed)
@@ -129,17 +100,14 @@ private:
     return text;
   }
 
-  /// Unbroken, so that it can be pasted.
-  static std::string commandText(const std::string& command) {
-    return "    " + printable(command) + '\n';
-  }
+  static std::string commandText(const std::string& command) { return wrapCommand(command, 4); }
 
   std::string levelTable() const {
     Table table({"case", "measure", ">first", ">last", ">change", ">points"});
     for (const Series& series : line.series)
       for (const std::vector<Level>& levels : series.stretches) {
         const double ratio = levels.back().value / levels.front().value;
-        table.add({shortened(caseText(series), 26), shortened(seriesText(*series.measure), 26),
+        table.add({caseText(series), seriesText(*series.measure),
                    valueText(*series.measure, levels.front().value),
                    valueText(*series.measure, levels.back().value),
                    levels.size() > 1 && std::isnormal(ratio) && ratio > 0

@@ -1,7 +1,6 @@
 #include "harness/report/history_wording.h"
 
 #include "harness/report/wording.h"
-#include "harness/stats/tuning.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
@@ -58,22 +57,24 @@ std::string extentText(const Line& line) {
                      orders[static_cast<std::size_t>(line.order)]);
 }
 
+std::string rangeText(const Line& line, const Change& change) {
+  const std::uint64_t first = line.points[change.from].position;
+  const std::uint64_t last = line.points[change.to].position;
+  return first > 0 && last > first ? '(' + countOf(last - first, "commit") + ')' : "";
+}
+
 std::string caseText(const Series& series) {
-  return (series.variant.empty() ? "" : series.variant + ": ") + series.workload + " " +
-         series.caseLabel();
+  const std::string label = series.caseLabel();
+  return (series.variant.empty() ? "" : series.variant + ": ") + series.workload +
+         (label.empty() ? "" : " " + label);
 }
 
 std::array<std::string, 4> amountTexts(const Line& line, const Change& change) {
   if (change.kind == Kind::Failure)
     return {"works", "fails"};
   const record::Series& measure = *line.series[change.series].measure;
-  std::string interval = change.exact ? "exact" : "";
-  if (!change.exact && change.logRatio) {
-    const auto [low, high] = change.logRatio->interval(stats::tuning::ordinaryLevel);
-    interval = changeText(low) + " to " + changeText(high);
-  }
   return {valueText(measure, change.level[0]), valueText(measure, change.level[1]),
-          change.logRatio ? changeText(change.logRatio->value) : "", interval};
+          changeText(change.logRatio), intervalText(change.logRatio, change.exact)};
 }
 
 std::string remarkOf(const Line& line, const Change& change) {

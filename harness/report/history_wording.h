@@ -19,6 +19,8 @@ Sections groupChanges(const history::Line& line);
 
 std::string answerOf(const history::Line& line, const Sections& sections); ///< "no regression"
 std::string extentText(const history::Line& line); ///< "8 series over 3 commits in ..."
+/// "(3 commits)", or nothing where the line does not tell.
+std::string rangeText(const history::Line& line, const history::Change& change);
 std::string caseText(const history::Series& series);
 /// The levels before and after, the change and its interval. Any may be empty.
 std::array<std::string, 4> amountTexts(const history::Line& line, const history::Change& change);

@@ -13,6 +13,10 @@ using Json = nlohmann::ordered_json;
 inline Json orNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 inline Json orNull(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
+/// Null if there is no estimate, or for the interval if it has no bounds.
+Json ratioOf(const std::optional<stats::Estimate>& logRatio);
+Json ratioIntervalOf(const std::optional<stats::Estimate>& logRatio);
+
 Json toJson(const judge::Row& row);
 Json toJson(const judge::Comparison& comparison);
 Json toJson(const bisect::Bisection& bisection);

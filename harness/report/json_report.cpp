@@ -76,6 +76,14 @@ Json listOf(const std::vector<Item>& items) {
 
 } // namespace
 
+Json ratioOf(const std::optional<stats::Estimate>& logRatio) {
+  return logRatio ? Json(std::exp(logRatio->value)) : Json();
+}
+
+Json ratioIntervalOf(const std::optional<stats::Estimate>& logRatio) {
+  return intervalOf(logRatio, [](double bound) { return std::exp(bound); });
+}
+
 Json toJson(const Row& row) {
   return {{"workload", row.workload},
           {"size", row.size > 0 ? Json(row.size) : Json()},
@@ -84,8 +92,8 @@ Json toJson(const Row& row) {
           {"metric", row.series->metric},
           {"base", row.level[Base]},
           {"head", row.level[Head]},
-          {"ratio", row.logRatio ? Json(std::exp(row.logRatio->value)) : Json()},
-          {"interval", intervalOf(row.logRatio, [](double bound) { return std::exp(bound); })},
+          {"ratio", ratioOf(row.logRatio)},
+          {"interval", ratioIntervalOf(row.logRatio)},
           {"samples", row.samples},
           {"verdict", row.verdict ? Json(stats::verdictName(*row.verdict)) : Json()},
           {"unit", row.series->unit},

@@ -25,7 +25,8 @@ void setAttribute(ptree& element, const std::string& name, const std::string& va
 /// One test for each verdict, so that a CI system follows each series from build to build.
 class TestSuite {
 public:
-  TestSuite(std::string name, bool strict) : name(std::move(name)), strict(strict) {}
+  TestSuite(const Comparison& comparison, bool strict)
+      : name(comparison.suite), basis(comparison.basis), strict(strict) {}
 
   /// `details` is already printable.
   void add(const std::string& workload, const std::string& test, Verdict verdict,
@@ -39,16 +40,17 @@ public:
     ++counts[tag];
     ptree& result = element.add_child(tag, {});
     if (tag == "system-out") {
-      result.data() = printable(verdictText(verdict) + ": " + message);
+      result.data() = printable(verdictText(verdict, basis) + ": " + message);
       return;
     }
     setAttribute(result, "message", message);
-    if (tag != "skipped") {
-      setAttribute(result, "type", verdictText(verdict));
-      // GitLab shows the body alone.
-      result.data() = printable(message) + '\n' + details;
-    }
+    setAttribute(result, "type", verdictText(verdict));
+    // GitLab shows the body alone.
+    result.data() = printable(message) + '\n' + details;
   }
+
+  /// `text` is already printable.
+  void describe(const std::string& text) { suite.put("system-out", text); }
 
   std::string xml() {
     ptree document;
@@ -76,6 +78,7 @@ private:
   }
 
   std::string name;
+  Basis basis;
   bool strict;
   ptree suite;
   std::map<std::string, std::size_t> counts;
@@ -95,10 +98,17 @@ std::string detailsOf(const Comparison& comparison, const Row& row) {
   return text;
 }
 
+std::string growthText(const Group& group) {
+  const ScalingRow& row = *group.scaling;
+  if (!showsGrowth(row) || !row.headExponent)
+    return row.note;
+  return row.baseExponent ? groupText(group) : exponentText(row.headExponent);
+}
+
 } // namespace
 
 std::string junitReport(const Comparison& comparison, bool strict) {
-  TestSuite suite(comparison.suite, strict);
+  TestSuite suite(comparison, strict);
   for (const Row& row : comparison.rows)
     suite.add(row.workload, caseText(row) + ": " + seriesText(*row.series), *row.verdict,
               rowText(row),
@@ -106,8 +116,7 @@ std::string junitReport(const Comparison& comparison, bool strict) {
   for (const ScalingRow& row : comparison.scaling) {
     const Group group{row.verdict, row.workload, row.series, {}, nullptr, &row};
     suite.add(row.workload, row.workload + ": growth of " + seriesText(*row.series), row.verdict,
-              row.baseExponent && row.headExponent ? groupText(group) : row.note,
-              commandText(reproduceCommand(comparison, group)));
+              growthText(group), commandText(reproduceCommand(comparison, group)));
   }
   for (const record::Subject& subject : subjectsOf(comparison))
     if (!subject.isBuilt())
@@ -116,6 +125,10 @@ std::string junitReport(const Comparison& comparison, bool strict) {
   suite.add("run", "the run finished",
             comparison.stoppedEarly ? Verdict::Missing : Verdict::Unchanged,
             partiesText(comparison) + (comparison.stoppedEarly ? " stopped early" : ""), "");
+  std::string notes = wrap(partiesText(comparison));
+  for (const std::string& note : notesOf(comparison))
+    notes += wrap(note);
+  suite.describe(notes);
   return suite.xml();
 }
 

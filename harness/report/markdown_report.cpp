@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <set>
 
 namespace irfarm::report {
 
@@ -77,27 +78,26 @@ std::string tableRow(const std::vector<std::string>& cells) {
   return line + '\n';
 }
 
-std::string rowOf(const Group& group, bool isAlone) {
-  const std::string verdict = verdictText(group.verdict);
-  std::vector<std::string> cells{isAlone && group.verdict == Verdict::Unchanged ? "measured"
-                                                                                : verdict};
-  if (const Row* row = group.lead) {
-    const std::string remark = remarkText(*row);
-    cells.insert(cells.end(),
-                 {caseText(*row), seriesText(*row->series), levelText(*row, Base),
-                  levelText(*row, Head), row->logRatio ? changeText(row->logRatio->value) : "",
-                  isAlone ? "" : intervalText(*row),
-                  (remark.empty() ? "" : remark + ". ") + restText(group)});
-  } else {
-    cells.insert(cells.end(), {group.workload, "growth of " + seriesText(*group.series),
-                               exponentText(group.scaling->baseExponent),
-                               exponentText(group.scaling->headExponent), "",
-                               riseText(*group.scaling), group.scaling->note});
-  }
+std::string tableRow(const std::string& verdict, bool isBad, std::vector<std::string> cells) {
   std::ranges::transform(cells, cells.begin(), prose);
-  if (group.verdict < Verdict::Inconclusive)
-    cells.front() = "**" + verdict + "**";
+  cells.insert(cells.begin(), isBad ? "**" + verdict + "**" : verdict);
   return tableRow(cells);
+}
+
+std::string rowOf(const Row& row, Basis basis, const std::string& rest) {
+  return tableRow(row.verdict ? verdictText(*row.verdict, basis) : "not judged",
+                  row.verdict && *row.verdict < Verdict::Inconclusive,
+                  {caseText(row), seriesText(*row.series), levelText(row, Base),
+                   levelText(row, Head), changeText(row.logRatio),
+                   basis == Basis::Alone ? "" : intervalText(row), remarkText(row, rest)});
+}
+
+std::string rowOf(const ScalingRow& row, Basis basis) {
+  const ScalingRow shown = showsGrowth(row) ? row : ScalingRow();
+  return tableRow(verdictText(row.verdict, basis), row.verdict < Verdict::Inconclusive,
+                  {row.workload, "growth of " + seriesText(*row.series),
+                   exponentText(shown.baseExponent), exponentText(shown.headExponent), "",
+                   riseText(shown), row.superlinear ? "worse than linear" : row.note});
 }
 
 std::string folded(const std::string& title, const std::string& content) {
@@ -106,7 +106,9 @@ std::string folded(const std::string& title, const std::string& content) {
              : fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n", title, content);
 }
 
-std::string detailsOf(const Comparison& comparison, const Group& group) {
+/// One command measures all the series of a case, so `commands` keeps those that were given.
+std::string detailsOf(const Comparison& comparison, const Group& group,
+                      std::set<std::string>& commands) {
   std::string text;
   if (group.lead)
     for (const SubjectFailure& failure : group.lead->failures) {
@@ -117,32 +119,54 @@ std::string detailsOf(const Comparison& comparison, const Group& group) {
         text += block(wrapCommand(failure.detail.reproduce, 0), "sh");
     }
   const std::string command = reproduceCommand(comparison, group);
-  if (text.empty() && group.verdict == Verdict::Regressed && !command.empty())
+  if (text.empty() && group.verdict == Verdict::Regressed && !command.empty() &&
+      commands.insert(command).second)
     text = paragraph(groupText(group)) + block(wrapCommand(command, 0), "sh");
   return text;
+}
+
+struct Entry {
+  std::string row;
+  bool isNews = false;
+  std::string details;
+};
+
+/// The findings, and then what else explains the verdict.
+std::vector<Entry> entriesOf(const Comparison& comparison) {
+  const Basis basis = comparison.basis;
+  std::vector<Entry> entries;
+  std::set<std::string> commands;
+  for (const Group& group : groupFindings(comparison))
+    if (group.verdict != Verdict::Unchanged || isTotal(*group.series))
+      entries.push_back(
+          {group.lead ? rowOf(*group.lead, basis, restText(group)) : rowOf(*group.scaling, basis),
+           basis == Basis::Alone || stats::isChange(group.verdict) || group.isBroken(),
+           detailsOf(comparison, group, commands)});
+  for (const ScalingRow& row : comparison.scaling)
+    if (!stats::isChange(row.verdict) && (row.superlinear || row.verdict == Verdict::Inconclusive))
+      entries.push_back({rowOf(row, basis), row.superlinear});
+  for (const Row* row : oneSidedRows(comparison))
+    entries.push_back({rowOf(*row, basis, "")});
+  return entries;
 }
 
 std::string findings(const Comparison& comparison) {
   std::string open;
   std::string more;
   std::string details;
+  const auto fits = [&](const std::string& text) {
+    return open.size() + more.size() + details.size() + text.size() <= findingBytes;
+  };
   std::size_t shown = 0;
   std::size_t left = 0;
-  for (const Group& group : groupFindings(comparison)) {
-    if (group.verdict == Verdict::Unchanged && !isTotal(*group.series))
-      continue;
-    const std::string row = rowOf(group, comparison.basis == Basis::Alone);
-    if (left > 0 || open.size() + more.size() + details.size() + row.size() > findingBytes) {
+  for (const Entry& entry : entriesOf(comparison)) {
+    if (left > 0 || !fits(entry.row)) {
       ++left;
       continue;
     }
-    const bool isNews =
-        group.verdict != Verdict::Unchanged && group.verdict != Verdict::Inconclusive;
-    ((isNews || comparison.basis == Basis::Alone) && ++shown <= openRows ? open : more) += row;
-    if (const std::string own = detailsOf(comparison, group);
-        details.size() + own.size() <= findingBytes / 3 &&
-        open.size() + more.size() + details.size() + own.size() <= findingBytes)
-      details += own;
+    (entry.isNews && ++shown <= openRows ? open : more) += entry.row;
+    if (details.size() + entry.details.size() <= findingBytes / 3 && fits(entry.details))
+      details += entry.details;
   }
   const auto table = [&](const std::string& rows) {
     return rows.empty() ? ""
@@ -162,9 +186,8 @@ std::string findings(const Comparison& comparison) {
 } // namespace
 
 std::string markdownReport(const Comparison& comparison) {
-  std::string outcome = outcomeText(comparison);
-  outcome.front() = static_cast<char>(std::toupper(outcome.front()));
-  std::string text = fmt::format("### {}: {}\n\n", outcome, prose(partiesText(comparison)));
+  std::string text = fmt::format("### {}: {}\n\n", capitalised(outcomeText(comparison)),
+                                 prose(partiesText(comparison)));
   if (comparison.basis != Basis::Alone)
     text += paragraph(tallyText(comparison));
   for (const record::Subject& subject : subjectsOf(comparison)) {
@@ -173,7 +196,8 @@ std::string markdownReport(const Comparison& comparison) {
     if (!subject.buildLog.empty())
       text += block(lastLines(subject.buildLog), "text");
   }
-  text += findings(comparison);
+  if (areBuilt(comparison))
+    text += findings(comparison);
   std::string notes;
   for (const std::string& note : notesOf(comparison))
     if (notes.size() < noteBytes)

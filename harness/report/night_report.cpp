@@ -29,18 +29,39 @@ Json controlJson(const Control& control) {
 
 } // namespace
 
-std::string controlText(const Control& control) {
+std::vector<std::string> controlTexts(const Control& control) {
   std::string text = "Noise: two copies of one build";
   if (!std::isnan(control.typical))
     text += fmt::format(" differed in total time by {:.1f}% typically and {:.1f}% at most, and",
                         100 * std::expm1(control.typical), 100 * std::expm1(control.largest));
-  text = wrap(fmt::format("{} showed {} in {} series.", text,
-                          countOf(control.falseChanges.size(), "false change"), control.series));
+  std::vector texts{fmt::format("{} showed {} in {} series.", text,
+                                countOf(control.falseChanges.size(), "false change"),
+                                control.series)};
   for (const judge::Row& row : control.falseChanges)
-    text += wrap(rowText(row), 2);
+    texts.push_back(rowText(row));
   if (!control.falseChanges.empty())
-    text += wrap("Changes of that size in those series are not to be trusted tonight.", 2);
-  return text;
+    texts.emplace_back("Changes of that size in those series are not to be trusted tonight.");
+  return texts;
+}
+
+std::vector<std::string> notesOf(const Night& night) {
+  std::vector<std::string> notes;
+  if (!night.stopReason.empty())
+    notes.push_back("The night " + night.stopReason + ". The next one goes on from here.");
+  notes.insert(notes.end(), night.notes.begin(), night.notes.end());
+  for (const Check& check : night.checks)
+    if (!check.accepted.empty())
+      notes.push_back(
+          fmt::format("Acknowledged, and so no alarm: {}.", fmt::join(check.accepted, ", ")));
+  return notes;
+}
+
+std::string quietAnchorText(const Check& check) {
+  const stats::Verdict verdict = check.comparison.verdict();
+  return check.isAnchor && verdict != stats::Verdict::Regressed
+             ? fmt::format("Against the older anchor {}: {}.", check.comparison.base,
+                           verdictText(verdict))
+             : "";
 }
 
 std::string nightVerdict(const Night& night) {
@@ -68,29 +89,23 @@ std::string nightSummary(const Night& night) {
 
 std::string nightText(const Night& night) {
   std::string text = wrap(nightSummary(night));
-  if (!night.stopReason.empty())
-    text += wrap("The night " + night.stopReason + ". The next one goes on from here.");
-  for (const std::string& note : night.notes)
+  for (const std::string& note : notesOf(night))
     text += wrap(note);
-  for (const Check& check : night.checks) {
+  for (const Check& check : night.checks)
     for (const bisect::Bisection& bisection : check.bisections)
       text += '\n' + bisectionText(bisection);
-    if (!check.accepted.empty())
-      text +=
-          wrap(fmt::format("Acknowledged, and so no alarm: {}.", fmt::join(check.accepted, ", ")));
+  if (night.control) {
+    const std::vector<std::string> texts = controlTexts(*night.control);
+    text += '\n' + wrap(texts.front());
+    for (const std::string& detail : std::span(texts).subspan(1))
+      text += wrap(detail, 2);
   }
-  if (night.control)
-    text += '\n' + controlText(*night.control);
   for (const Check& check : night.checks) {
-    const judge::Comparison& comparison = check.comparison;
-    if (!check.isAnchor)
-      text += '\n' + textReport(comparison, false);
-    else if (comparison.verdict() == stats::Verdict::Regressed)
-      text += '\n' + wrap("Creep, which no single night showed, against an older anchor:") +
-              textReport(comparison, false);
-    else
-      text += '\n' + wrap(fmt::format("Against the older anchor {}: {}.", comparison.base,
-                                      verdictText(comparison.verdict())));
+    const std::string quiet = quietAnchorText(check);
+    text += '\n';
+    if (check.isAnchor && quiet.empty())
+      text += wrap("Creep, which no single night showed, against an older anchor:");
+    text += quiet.empty() ? textReport(check.comparison, false) : wrap(quiet);
   }
   return text;
 }

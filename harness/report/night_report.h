@@ -4,8 +4,12 @@
 
 namespace irfarm::report {
 
-/// What the control says of the night's noise.
-std::string controlText(const nightly::Control& control);
+/// What the control says of the night's noise: a sentence, and then any false changes.
+std::vector<std::string> controlTexts(const nightly::Control& control);
+/// Why it stopped, its own notes, and what was acknowledged.
+std::vector<std::string> notesOf(const nightly::Night& night);
+/// The one sentence that stands for an anchor without creep. Nothing for any other check.
+std::string quietAnchorText(const nightly::Check& check);
 /// The verdict's name, or "baseline".
 std::string nightVerdict(const nightly::Night& night);
 /// One line, fit for the subject of a mail.

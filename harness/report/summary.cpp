@@ -63,6 +63,10 @@ std::span<const record::Subject> subjectsOf(const Comparison& comparison) {
   return std::span(comparison.subjects).first(comparison.basis == Basis::Alone ? 1 : 2);
 }
 
+bool areBuilt(const Comparison& comparison) {
+  return std::ranges::all_of(comparison.subjects, &record::Subject::isBuilt);
+}
+
 std::vector<std::string> revisionTexts(const record::Subject& subject) {
   std::vector<std::string> texts;
   if (subject.depth > 0)

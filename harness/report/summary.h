@@ -15,6 +15,7 @@ std::string sourceText(const judge::Comparison& comparison);
 std::string tallyText(const judge::Comparison& comparison);
 /// Those of the two sides that differ.
 std::span<const record::Subject> subjectsOf(const judge::Comparison& comparison);
+bool areBuilt(const judge::Comparison& comparison);
 /// Its commit, and why that did not build if it did not. Nothing for another kind of subject.
 std::vector<std::string> revisionTexts(const record::Subject& subject);
 /// The comparison's notes, and how to read what it shows.

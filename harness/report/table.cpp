@@ -26,7 +26,7 @@ void Table::add(std::vector<std::string> cells, std::string remark) {
   rows.push_back({std::move(cells), std::move(remark)});
 }
 
-std::vector<std::size_t> Table::columnWidths() const {
+std::vector<std::size_t> Table::columnWidths(std::size_t room) const {
   std::vector<std::size_t> needed(isRightAligned.size());
   std::vector<std::size_t> widths(isRightAligned.size());
   std::size_t gaps = 0;
@@ -35,7 +35,7 @@ std::vector<std::size_t> Table::columnWidths() const {
       needed[column] = std::max(needed[column], displayWidth(row->cells[column]));
     if (needed[column] > 0) {
       widths[column] = std::max(needed[column], displayWidth(rows.front().cells[column]));
-      widths[column] = std::min(widths[column], lineColumns);
+      widths[column] = std::min(widths[column], room);
       gaps += gap;
     }
   }
@@ -45,7 +45,7 @@ std::vector<std::size_t> Table::columnWidths() const {
   };
   std::vector<std::size_t> columns(widths.size());
   std::iota(columns.begin(), columns.end(), 0);
-  while (std::accumulate(widths.begin(), widths.end(), gaps) > lineColumns + gap) {
+  while (std::accumulate(widths.begin(), widths.end(), gaps) > room + gap) {
     const std::size_t widest = std::ranges::max(columns, {}, slack);
     if (slack(widest) <= gap)
       break;
@@ -54,12 +54,12 @@ std::vector<std::size_t> Table::columnWidths() const {
   return widths;
 }
 
-std::string Table::render() const {
-  const std::vector<std::size_t> widths = columnWidths();
+std::string Table::render(std::size_t indent) const {
+  const std::vector<std::size_t> widths = columnWidths(lineColumns - indent);
   std::string text;
   for (const Row& row : rows) {
     std::vector<std::string> lines;
-    std::size_t start = 0;
+    std::size_t start = indent;
     for (std::size_t column = 0; column < widths.size(); ++column) {
       if (widths[column] == 0)
         continue;
@@ -75,7 +75,7 @@ std::string Table::render() const {
     for (const std::string& line : lines)
       text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
     if (!row.remark.empty())
-      text += wrap(row.remark, 4);
+      text += wrap(row.remark, indent + 4);
   }
   return text;
 }

@@ -16,7 +16,7 @@ public:
   bool isEmpty() const { return rows.size() == 1; }
   /// Leaves out any column whose cells are all empty. Where a line would be too long, the widest
   /// cells go on over several.
-  std::string render() const;
+  std::string render(std::size_t indent = 0) const;
 
 private:
   struct Row {
@@ -24,7 +24,7 @@ private:
     std::string remark;
   };
 
-  std::vector<std::size_t> columnWidths() const;
+  std::vector<std::size_t> columnWidths(std::size_t room) const;
 
   std::vector<bool> isRightAligned;
   std::vector<Row> rows;

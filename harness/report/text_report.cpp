@@ -3,12 +3,12 @@
 #include "harness/report/summary.h"
 #include "harness/report/table.h"
 #include "harness/report/wording.h"
-#include "harness/stats/tuning.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <set>
 
 namespace irfarm::report {
 
@@ -17,11 +17,25 @@ using stats::Verdict;
 
 namespace {
 
-bool isOneSided(const Row& row) {
-  const auto [base, head] = row.level;
-  const bool isBrief = row.series->precision == record::Precision::Timer &&
-                       std::fmax(base, head) < stats::tuning::shortestPhaseSeconds;
-  return (std::isnan(base) || std::isnan(head)) && !isBrief;
+constexpr std::size_t doubtsListed = 5;
+
+/// On a busy machine each pass of a pipeline is inconclusive, and they would bury the rest. These
+/// are the phases past those of their workload that moved most, unless a note says more of them.
+std::set<const Group*> lesserDoubts(std::span<const Group> groups) {
+  std::map<std::string, std::multimap<double, const Group*>> byWorkload;
+  for (const Group& group : groups)
+    if (group.verdict == Verdict::Inconclusive && group.series->unit == "s" &&
+        !isTotal(*group.series) && group.lead->note.empty())
+      byWorkload[group.workload].emplace(
+          -std::abs(group.lead->level[Head] - group.lead->level[Base]), &group);
+  std::set<const Group*> lesser;
+  for (const auto& [workload, doubts] : byWorkload) {
+    std::size_t place = 0;
+    for (const auto& [amount, group] : doubts)
+      if (++place > doubtsListed)
+        lesser.insert(group);
+  }
+  return lesser;
 }
 
 class TextReport {
@@ -32,9 +46,8 @@ public:
 
   std::string text() const {
     std::string text = opening();
-    if (!std::ranges::all_of(comparison.subjects, &record::Subject::isBuilt))
-      return text;
-    text += caseTable() + scalingTable() + failureDetails() + nextStep();
+    if (areBuilt(comparison))
+      text += caseTable() + scalingTable() + failureDetails() + nextStep();
     const std::vector<std::string> notes = notesOf(comparison);
     if (!notes.empty())
       text += '\n';
@@ -45,12 +58,10 @@ public:
 
 private:
   std::string opening() const {
-    std::string outcome = outcomeText(comparison);
-    std::ranges::transform(outcome, outcome.begin(),
-                           [](char letter) { return std::toupper(letter); });
     const std::string source = sourceText(comparison);
-    std::string text = wrap(fmt::format("{}: {}{}", outcome, partiesText(comparison),
-                                        source.empty() ? "" : " (" + source + ")"));
+    std::string text =
+        wrap(fmt::format("{}: {}{}", upperCase(outcomeText(comparison)), partiesText(comparison),
+                         source.empty() ? "" : " (" + source + ")"));
     if (!isAlone)
       text += wrap(tallyText(comparison));
     for (const record::Subject& subject : subjectsOf(comparison)) {
@@ -63,27 +74,27 @@ private:
 
   void addRow(Table& table, const Row& row, const std::string& rest = "") const {
     const bool isPlain = isAlone && row.verdict == Verdict::Unchanged;
-    std::string remark = remarkText(row);
-    if (!remark.empty() && !rest.empty())
-      remark += ". ";
     table.add({isPlain       ? ""
                : row.verdict ? verdictText(*row.verdict)
                              : "not judged",
                caseText(row), seriesText(*row.series), levelText(row, Base), levelText(row, Head),
-               row.logRatio ? changeText(row.logRatio->value) : "",
-               isAlone ? "" : intervalText(row),
+               changeText(row.logRatio), isAlone ? "" : intervalText(row),
                row.samples > 0 ? std::to_string(row.samples) : ""},
-              remark + rest);
+              remarkText(row, rest));
   }
 
   std::string caseTable() const {
     Table table({"verdict", "case", "measure", ">" + comparison.base, ">" + comparison.head,
                  ">change", ">95% interval", ">n"});
     std::size_t hidden = 0;
+    std::size_t doubts = 0;
     if (isGrouped) {
+      const std::set<const Group*> lesser = lesserDoubts(groups);
       for (const Group& group : groups)
         if (group.verdict == Verdict::Unchanged && !isTotal(*group.series))
           hidden += group.rows.size();
+        else if (lesser.contains(&group))
+          doubts += group.rows.size();
         else if (group.lead)
           addRow(table, *group.lead, restText(group));
     } else {
@@ -93,18 +104,25 @@ private:
       for (const auto& [verdict, row] : byVerdict)
         addRow(table, *row);
     }
-    // A series that came or went is worth one row, unless it is too short to matter.
-    std::set<std::pair<std::string, const record::Series*>> oneSided;
-    for (const Row& row : comparison.unjudged)
-      if (showAll || (isOneSided(row) && oneSided.emplace(row.workload, row.series).second))
+    if (showAll) {
+      for (const Row& row : comparison.unjudged)
         addRow(table, row);
-      else
-        ++hidden;
+    } else {
+      const std::vector<const Row*> oneSided = oneSidedRows(comparison);
+      for (const Row* row : oneSided)
+        addRow(table, *row);
+      hidden += comparison.unjudged.size() - oneSided.size();
+    }
 
     std::string text = table.isEmpty() ? "" : '\n' + table.render();
+    std::vector<std::string> rest;
+    if (doubts > 0)
+      rest.push_back(fmt::format("{} inconclusive that moved less", doubts));
     if (hidden > 0)
+      rest.push_back(countOf(hidden, "other measure") + ", unchanged or not judged");
+    if (!rest.empty())
       text += wrap(fmt::format(
-          "Not listed: {}, unchanged or not judged.{}", countOf(hidden, "other measure"),
+          "Not listed: {}.{}", fmt::join(rest, ", and "),
           comparison.runs[Head].empty() ? "" : " `irfarm compare --all` has every row."));
     return text;
   }
@@ -118,16 +136,16 @@ private:
                  ">95% interval", "growth"});
     std::size_t hidden = 0;
     for (const ScalingRow& row : comparison.scaling) {
+      std::vector cells{isAlone ? "" : verdictText(row.verdict), row.workload,
+                        seriesText(*row.series)};
+      if (showAll || showsGrowth(row))
+        cells.insert(cells.end(), {exponentText(row.baseExponent), exponentText(row.headExponent),
+                                   riseText(row), row.superlinear ? "worse than linear" : ""});
       if (!showAll && row.verdict == Verdict::Unchanged && !row.superlinear &&
           !isTotal(*row.series))
         ++hidden;
-      else if (row.tooSmall && !row.superlinear && !showAll)
-        table.add({isAlone ? "" : verdictText(row.verdict), row.workload, seriesText(*row.series)}, row.note);
       else if (!told.contains(&row))
-        table.add({isAlone ? "" : verdictText(row.verdict), row.workload, seriesText(*row.series),
-                   exponentText(row.baseExponent), exponentText(row.headExponent), riseText(row),
-                   row.superlinear ? "worse than linear" : ""},
-                  row.note);
+        table.add(std::move(cells), row.note);
     }
     std::string text = table.isEmpty() ? "" : '\n' + table.render();
     if (hidden > 0)
@@ -151,7 +169,7 @@ private:
 
   std::string nextStep() const {
     const auto slower = std::ranges::find_if(groups, [](const Group& group) {
-      return group.verdict == Verdict::Regressed && (!group.lead || group.lead->failures.empty());
+      return group.verdict == Verdict::Regressed && !group.isBroken();
     });
     const std::string command = slower == groups.end() ? "" : reproduceCommand(comparison, *slower);
     return command.empty() ? "" : "\nTo measure the worst again:\n" + wrapCommand(command, 4);

@@ -4,6 +4,8 @@
 #include "harness/stats/tuning.h"
 #include "harness/support/text.h"
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <fmt/format.h>
 
@@ -12,7 +14,21 @@ namespace irfarm::report {
 using namespace judge;
 using stats::Verdict;
 
+std::string upperCase(std::string text) {
+  std::ranges::transform(text, text.begin(),
+                         [](unsigned char letter) { return std::toupper(letter); });
+  return text;
+}
+
+std::string capitalised(std::string text) {
+  return text.replace(0, 1, upperCase(text.substr(0, 1)));
+}
+
 std::string verdictText(Verdict verdict) { return std::string(stats::verdictName(verdict)); }
+
+std::string verdictText(Verdict verdict, Basis basis) {
+  return basis == Basis::Alone && verdict == Verdict::Unchanged ? "measured" : verdictText(verdict);
+}
 
 std::string caseText(const Row& row) {
   const std::string part = row.size > 0 ? std::to_string(row.size) : row.file;
@@ -45,31 +61,45 @@ std::string levelText(const Row& row, Side side) {
 
 std::string changeText(double logRatio) {
   const double ratio = std::exp(logRatio);
-  if (ratio >= 2)
-    return ratio < 100 || ratio >= 1e6 ? fmt::format("{:.3g}×", ratio)
-                                       : fmt::format("{:.0f}×", ratio);
-  return fmt::format("{:+.1f}%", 100 * (ratio - 1));
+  if (ratio >= 100 && ratio < 1e6)
+    return fmt::format("{:.0f}×", ratio);
+  // In percent, all large gains would read as -100.
+  if (ratio >= 1.9995 || ratio < 0.0095)
+    return fmt::format("{:.3g}×", ratio);
+  const double percent = 100 * (ratio - 1);
+  return fmt::format("{:+.1f}%", std::abs(percent) < 0.05 ? 0 : percent);
 }
 
-std::string intervalText(const Row& row) {
-  if (row.exact)
+std::string changeText(const std::optional<stats::Estimate>& logRatio) {
+  return logRatio ? changeText(logRatio->value) : "";
+}
+
+std::string intervalText(const std::optional<stats::Estimate>& logRatio, bool isExact) {
+  if (isExact)
     return "exact";
-  if (!row.logRatio || std::isinf(row.logRatio->error))
+  if (!logRatio || std::isinf(logRatio->error))
     return "";
-  const auto [low, high] = row.logRatio->interval(stats::tuning::ordinaryLevel);
+  const auto [low, high] = logRatio->interval(stats::tuning::ordinaryLevel);
   return changeText(low) + " to " + changeText(high);
 }
 
+std::string intervalText(const Row& row) { return intervalText(row.logRatio, row.exact); }
+
 std::string lastLines(const std::string& log) {
-  constexpr std::size_t errorLinesShown = 8;
+  constexpr std::size_t linesShown = 8;
+  constexpr std::size_t piecesAtEachEnd = 2;
   constexpr std::string_view margin = "  | ";
+  if (log.empty())
+    return "";
   std::string text;
   const auto lines = split(trim(log), '\n');
-  if (!log.empty())
-    for (const std::string_view line :
-         std::span(lines).last(std::min(lines.size(), errorLinesShown)))
-      for (const std::string& piece : breakLines(line, lineColumns - margin.size()))
-        text.append(margin).append(piece).push_back('\n');
+  for (const std::string_view line : std::span(lines).last(std::min(lines.size(), linesShown))) {
+    std::vector<std::string> pieces = breakLines(line, lineColumns - margin.size());
+    if (pieces.size() > 2 * piecesAtEachEnd + 1)
+      *pieces.erase(pieces.begin() + piecesAtEachEnd, pieces.end() - piecesAtEachEnd - 1) = "…";
+    for (const std::string& piece : pieces)
+      text.append(margin).append(piece).push_back('\n');
+  }
   return text;
 }
 
@@ -87,16 +117,19 @@ std::string rowText(const Row& row) {
   return interval.empty() ? text : fmt::format("{} ({})", text, interval);
 }
 
-std::string remarkText(const Row& row) {
-  return row.failures.empty()
-             ? row.note
-             : row.failures.back().subject + ": " + row.failures.back().detail.message;
+std::string remarkText(const Row& row, const std::string& rest) {
+  const std::string remark = row.failures.empty() ? row.note
+                                                  : row.failures.back().subject + ": " +
+                                                        row.failures.back().detail.message;
+  return remark.empty() || rest.empty() ? remark + rest : remark + ". " + rest;
 }
 
 std::string failureText(const Row& row, const SubjectFailure& failure) {
   return fmt::format("{}, shard {}, {}: {}", caseText(row), failure.shard, failure.subject,
                      failure.detail.message);
 }
+
+bool showsGrowth(const ScalingRow& row) { return !row.tooSmall || row.superlinear; }
 
 std::string exponentText(std::optional<double> exponent) {
   return exponent ? fmt::format("n^{:.2f}", *exponent) : "";

@@ -57,7 +57,11 @@ def test_a_regression_with_its_pairs_curves_and_phases(farm, viewer):
 
     viewer.show("compare", "b", "a")
     viewer.open_everything()
-    assert viewer.cells(viewer.all(".finding[data-tone=improved]")[0])[0][1:3] == ["32 s", "40 ms"]
+    assert viewer.cells(viewer.all(".finding[data-tone=improved]")[0])[0][1:] == [
+        "32 s",
+        "40 ms",
+        "0.00125×",
+    ]
 
 
 def test_sorting_and_filtering_reach_rows_that_are_not_shown(farm, viewer):
@@ -208,16 +212,31 @@ def test_imports(farm, viewer):
     viewer.open_everything()
     assert viewer.cells(viewer.all(".finding")[0]) == [["1", "1 s", "30 s"]]
     assert "Ranks" not in viewer.titles()
+    assert "command" not in viewer.text("main")
     assert viewer.all(".command") == []
 
-    days = [f"w,{1.234 if day < 15 else 2.5},s,2024-03-{day:02}\n" for day in range(1, 29)]
+    days = [f"w,{1.234 if day < 15 else 2.5},s,2024-03-{day:02} 06:30\n" for day in range(1, 29)]
     farm.write("in.csv", "workload,value,unit,date\n" + "".join(days))
     farm.cli("import", "in.csv", "--subject", "ci", "--store", "days")
     viewer.show("history", "--store", "days")
     viewer.open_everything()
-    assert "after 2024-03-14 up to 2024-03-15" in viewer.text(".card h3")
+    assert "after 2024-03-14 06:30:00 up to 2024-03-15 06:30:00" in viewer.text(".card h3")
     viewer.all(".card .chart")[0].send_keys(HOME)
-    assert viewer.text(".readout").startswith("1.234 s at 2024-03-01")
+    assert viewer.text(".readout") == "1.234 s at 2024-03-01 06:30:00"
+    assert "2024-03-01" in [each.text for each in viewer.all(".card .chart text")]
+
+
+def test_imported_commits_are_linked_inside_their_repository(farm, project, viewer):
+    project.git("remote", "add", "origin", "git@github.com:o/r.git")
+    commits = project.commits(8)
+    rows = [f"w,{1 + 2 * (index > 3)},s,{each}\n" for index, each in enumerate(commits)]
+    farm.write("in.csv", "workload,value,unit,commit\n" + "".join(rows))
+    farm.cli("import", "in.csv", "--subject", "ci")
+    page = farm.root / "page.html"
+    arguments = ["history", "--store", farm.store, "--format", "html", "-o", page]
+    farm.cli(*arguments, under=["env", "-C", project.folder])
+    viewer.open(page, scripts=False)
+    assert viewer.links() == {"https://github.com/o/r/commit/" + commits[4]}
 
 
 def test_a_night_and_its_history_name_the_commit(farm, project, viewer):

@@ -38,6 +38,22 @@ def test_five_sizes_are_one_finding(farm):
     assert len(farm.compare(status=1)["findings"]) == 1
 
 
+def test_how_a_change_is_spelled(farm):
+    spellings = {
+        199_999: "2×",
+        199_900: "+99.9%",
+        99_999: "+0.0%",
+        1000: "-99.0%",
+        125: "0.00125×",
+        123_456_789: "1235×",
+    }
+    rows = [counting(f"$((COST > 1 ? {head} : 100000))", name=f"w{head}") for head in spellings]
+    farm.suite(*rows, subjects=costs(a=1, b=2))
+    farm.run()
+    cells = [line.split() for line in write(farm, "text", "--all").splitlines() if "exact" in line]
+    assert {int(each[5]): each[6] for each in cells} == spellings
+
+
 def test_growth_joins_its_finding_and_the_largest_change_leads(farm):
     farm.suite(
         counting("$((COST > 1 ? 20 : 1))", name="mild"),
@@ -74,10 +90,83 @@ def test_text_fits_100_columns(farm):
     subjects = {base: {"env": {"COST": "1", "WHO": "a"}}, head: {"env": {"COST": "20"}}}
     farm.suite(counting(name="w" * 130, sizes=SIZES), breaking(farm), subjects=subjects)
     text = farm.run(status=3).stdout + farm.cli("compare", base, head, "--all", status=1).stdout
-    prose = [line for line in text.splitlines() if not line.startswith("    ") or " " in line.strip(" \\")]
+    prose = [
+        line
+        for line in text.splitlines()
+        if not line.startswith("    ") or " " in line.strip(" \\")
+    ]
     assert max(map(columns, prose)) <= 100
     assert "".join(text.replace("|", "").split()).count("y" * 300) == 2
     assert "\x1b" not in text
+
+
+def test_a_history_fits_100_columns(farm):
+    name = "検" * 70
+    days = [f"{name},{'p' * 90},{1 + 2 * (day > 9)},s,2024-03-{day:02}\n" for day in range(1, 20)]
+    farm.write("in.csv", "workload,phase,value,unit,date\n" + "".join(days))
+    farm.cli("import", "in.csv", "--subject", "ci")
+    text = farm.cli("history", "--all").stdout
+    assert max(map(columns, text.splitlines())) <= 100
+    assert text.count("検") == 2 * len(name)
+
+
+def test_a_phase_that_came_or_went_is_listed_once_unless_it_is_brief(farm):
+    phases = [
+        {"name": "NAME", "cpu_s": "=$((size * 1000))e-6"},
+        {"name": "brief-NAME", "cpu_s": 0.001},
+        {"name": "tiny", "cpu_s": 0.001},
+    ]
+    script = report({"phases": phases}).replace("NAME", "only-'$WHO'")
+    farm.suite(workload(script, phases="irfarm", sizes=[10, 20]))
+
+    def listed(text):
+        rows = [line.replace("|", "").split() for line in text.splitlines() if "judged " in line]
+        return [" ".join(each[2:8]) for each in rows if each[0] == "not"]
+
+    text = farm.run().stdout
+    expected = ["w 20 only-a cpu 20.0 ms", "w 20 only-b cpu 20.0 ms"]
+    assert listed(text) == listed(write(farm, "markdown", status=0)) == expected
+    result = farm.compare()
+    assert len(listed(write(farm, "text", "--all", status=0))) == len(result["unjudged"]) == 10
+    quiet = [each for each in result["cases"] if each["metric"] == "memory"]
+    hidden = 8 + sum(each["verdict"] == "unchanged" for each in quiet)
+    assert f"Not listed: {hidden} other measures" in text
+
+
+def test_only_the_inconclusive_phases_that_moved_most_are_listed(farm):
+    # b takes as long as a in one round, and three times as long in the other.
+    phases = [{"name": f"p{n}", "cpu_s": f"=$(({n} * factor))e-2"} for n in range(1, 9)]
+    factor = "factor=1; [ $WHO = a ] || mkdir seen || factor=3; "
+    script = factor + report({"phases": phases})
+    farm.suite(workload(script, phases="irfarm", warmup=0), threshold="50%")
+    farm.run()
+
+    def listed(text):
+        return [f"p{n}" for n in range(1, 9) if f" p{n} cpu" in text]
+
+    text = farm.execute([IRFARM, "compare", "a", "b"]).stdout
+    assert listed(text) == ["p4", "p5", "p6", "p7", "p8"]
+    assert "Not listed: 3 inconclusive that moved less" in text
+    assert len(listed(farm.execute([IRFARM, "compare", "a", "b", "--all"]).stdout)) == 8
+
+
+def test_a_ladder_that_is_too_small_says_so_and_shows_no_exponents(farm):
+    farm.suite(workload(sizes=[10, 20, 40]))
+    farm.run()
+    assert row(farm.compare()["scaling"], phase="total")["verdict"] == "inconclusive"
+    for kind in ("text", "markdown", "junit"):
+        text = write(farm, kind, status=0)
+        assert "start-up is too much of its cost" in text
+        assert "n^" not in text
+
+
+def test_growth_that_is_worse_than_linear_is_told_though_unchanged(farm):
+    farm.suite(timed("1000 * size * size", sizes=SIZES))
+    farm.run()
+    for kind in ("text", "markdown"):
+        shown = write(farm, kind, status=0).split("<details>")[0]
+        assert "n^2.00" in shown
+        assert "worse than linear" in shown
 
 
 @needs("script")
@@ -137,6 +226,7 @@ def test_markdown_fits_a_comment(farm):
     # With the total, which is unchanged.
     assert f"Left out for length: {901 - text.count('**regressed**')} findings" in text
     assert text.split("<details>")[0].count("**regressed**") == 20
+    assert text.count("irfarm run") == 1
 
 
 def test_junit_has_a_test_for_each_verdict(farm):
@@ -150,12 +240,17 @@ def test_junit_has_a_test_for_each_verdict(farm):
         expected = {"failure": verdicts.count("regressed"), "error": 1, "skipped": 0}
         expected[unsure] += verdicts.count("inconclusive")
         assert {tag: len(suite.findall(f"*/{tag}")) for tag in expected} == expected
-        assert [int(suite.get(key)) for key in ("failures", "errors", "skipped")] == [*expected.values()]
-        names = {(test.get("classname"), test.get("name")) for test in suite}
+        assert [int(suite.get(key)) for key in ("failures", "errors", "skipped")] == [
+            *expected.values()
+        ]
+        names = {(test.get("classname"), test.get("name")) for test in suite.iter("testcase")}
+        # GitLab shows an element's text, and not its message.
+        assert all(each.get("message") in each.text for each in suite.findall("*/*[@message]"))
         assert len(names) == int(suite.get("tests")) == len(verdicts) + 1
     assert ("suite." + MARKUP, MARKUP + " 10: work") in names
-    tests = [{"name": test.get("name"), "text": test[0].text} for test in suite]
+    tests = [{"name": test.get("name"), "text": test[0].text} for test in suite.iter("testcase")]
     assert MARKUP in row(tests, name="broken 10: total cpu")["text"]
+    assert "b against a" in suite.findtext("system-out")
 
 
 def test_a_revision_that_does_not_build_is_in_every_format(farm, project):
@@ -164,3 +259,12 @@ def test_a_revision_that_does_not_build_is_in_every_format(farm, project):
     for kind in ("text", "markdown", "junit"):
         text = farm.cli("compare", "HEAD~1", "HEAD", "--format", kind, status=3).stdout
         assert "a missing semicolon" in text
+
+
+def test_a_very_long_line_of_a_log_keeps_its_ends(farm, project):
+    farm.write("build.sh", "printf 'first %15000s last' | tr ' ' '\\1'; exit 1")
+    project.commit()
+    farm.run("--rev", "HEAD~1", "--rev", "HEAD", status=3)
+    text = farm.cli("compare", "HEAD~1", "HEAD", "--format", "markdown", status=3).stdout
+    assert [text.count(part) for part in ("| first", "| …\n", "last\n")] == [2, 2, 2]
+    assert len(text) < 4000

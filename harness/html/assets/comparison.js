@@ -26,7 +26,8 @@ function seriesSection(data, plot) {
     ...(data.isAlone ? [] : changes),
     { title: data.isPaired ? "Pairs" : "Samples", isNumber: true, cell: (row) => row.samples, key: (row) => row.samples },
   ].filter(Boolean);
-  return section("All series", "A row opens to its raw samples and the command that measures it again. A heading sorts.",
+  const command = data.commands.some(Boolean) ? " and the command that measures it again" : "";
+  return section("All series", `A row opens to its raw samples${command}. A heading sorts.`,
     table({ items, name: "series", textOf: (row) => `${row.name} ${row.measure}`, columns, detailOf: (row) => rowDetail(data, row) }));
 }
 

@@ -17,8 +17,9 @@ function valueText(value, unit, digits = 3) {
 
 function changeText(logRatio) {
   const ratio = Math.exp(logRatio);
-  if (ratio >= 2) return `${shortNumber(ratio)}×`;
-  return `${ratio < 1 ? "" : "+"}${(100 * (ratio - 1)).toFixed(1)}%`;
+  if (ratio >= 1.9995 || ratio < 0.0095) return `${shortNumber(ratio)}×`;
+  const percent = Math.round(1000 * (ratio - 1)) / 10;
+  return `${percent < 0 ? "" : "+"}${percent.toFixed(1)}%`;
 }
 
 const thresholdText = (threshold) => `${shortNumber(100 * threshold, 2)}%`;

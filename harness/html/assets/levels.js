@@ -47,6 +47,12 @@ function pointName({ name, url }) {
   return url ? el("a", { href: url }, el("code", name)) : el("code", name);
 }
 
+/** A hash's start, a moment's day, or the start of any other name. */
+function tickName(name) {
+  const short = /^[0-9a-f]{7}(?=[0-9a-f]{5}$)|^\d{4}-\d\d-\d\d(?= )/.exec(name);
+  return short?.[0] ?? name.replace(/^(.{13}).{2,}$/u, "$1…");
+}
+
 function levelsChart(data, series, width) {
   const levels = levelsOf(series).flat();
   if (levels.length === 0) return null;
@@ -54,7 +60,7 @@ function levelsChart(data, series, width) {
   const across = {
     share: (point) => (point + 0.5) / count,
     ticks: thinned(data.points.map((_, index) => index), Math.floor(width / 110)),
-    label: (point) => data.points[point].name.replace(/^([0-9a-f]{7})[0-9a-f]{5}$|^(.{13}).{2,}$/u, (_, hash, start) => hash ?? `${start}…`),
+    label: (point) => tickName(data.points[point].name),
   };
   const cursor = svg("circle.cursor", { r: 6 });
   const readout = el("figcaption.readout", { "aria-live": "polite" });
@@ -87,7 +93,7 @@ function levelsChart(data, series, width) {
     const point = data.points[levels[chosen].point];
     const date = new Date(1000 * (point.date ?? NaN)).toJSON()?.slice(0, 10);
     readout.replaceChildren(el("b", valueText(levels[chosen].value, series.unit, 4)), " at ", pointName(point),
-      ` ${point.title} `, el("span.quiet", date));
+      ` ${point.title} `, el("span.quiet", !point.name.startsWith(date) && date));
   }
   const pointermove = ({ clientX }) => {
     const bounds = drawing.getBoundingClientRect();
