@@ -54,6 +54,9 @@ void verifyContents(const ModuleT& module) {
     if (kernel->grain == 0 ||
         std::ranges::any_of(kernel->grid, [](const GridAxis& axis) { return axis.tile() == 0; }))
       throw InputError(fmt::format("kernel {} has an empty tile", kernel->name));
+  for (const Transfer& transfer : module.transfers)
+    if (transfer.kind() > TransferKind::MAX || transfer.combiner() > Combiner::MAX)
+      throw InputError("the module has a transfer of an unknown kind");
   for (const auto& function : module.functions) {
     for (const auto* types : {&function->arguments, &function->results})
       for (const auto& type : *types)
@@ -142,6 +145,8 @@ ModuleT deserialize(std::string_view bytes) {
                                  "version {}; compile it with the matching irfarm-compile",
                                  header.version, formatVersion));
   std::string_view payload = bytes.substr(sizeof header);
+  if (header.payloadBytes >= FLATBUFFERS_MAX_BUFFER_SIZE)
+    throw InputError("the module is damaged: its header gives a size over the limit of 2 GiB");
   if (payload.size() < header.payloadBytes)
     throw InputError(fmt::format("the module is truncated: it has {} of {} bytes", bytes.size(),
                                  header.payloadBytes + sizeof header));
@@ -149,7 +154,9 @@ ModuleT deserialize(std::string_view bytes) {
     throw InputError("the module is damaged: its checksum does not match");
 
   const auto* data = reinterpret_cast<const std::uint8_t*>(payload.data());
-  flatbuffers::Verifier verifier(data, payload.size(), /*max_depth=*/64, /*max_tables=*/1U << 30);
+  // A table takes 4 bytes and more, unless it is listed many times, and would be unpacked as often.
+  flatbuffers::Verifier verifier(data, payload.size(), /*max_depth=*/64,
+                                 /*max_tables=*/payload.size() / 4);
   if (!VerifyModuleBuffer(verifier))
     throw InputError("the module is damaged: its tables are malformed");
   ModuleT module;

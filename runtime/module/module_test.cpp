@@ -46,6 +46,14 @@ TEST(Module, AConstantMustFitItsType) {
   EXPECT_THAT(problemWith(module), HasSubstr("size does not match"));
 }
 
+TEST(Module, ATransferMustBeOfAKnownKind) {
+  ModuleT module = moduleWithCode({Return, 0, 0});
+  module.transfers = {{TransferKind::MAX, Combiner::MAX, 0, 0, -1}};
+  EXPECT_EQ(problemWith(module), "");
+  module.transfers = {{TransferKind::Copy, static_cast<Combiner>(9), 0, 0, -1}};
+  EXPECT_THAT(problemWith(module), HasSubstr("unknown kind"));
+}
+
 TEST(Module, ByteSizeChecksItsExtents) {
   using Shape = std::vector<std::int64_t>;
   EXPECT_EQ(byteSize(Element::F16, Shape{3, 5}), 30U);

@@ -12,6 +12,10 @@ namespace {
 using module::InputError;
 
 constexpr std::string_view magic = "\x93NUMPY";
+/// NumPy's own limit.
+constexpr std::size_t maxDimensions = 64;
+/// What version 1 can hold. Only record types need more.
+constexpr std::size_t maxHeaderBytes = 0xffff;
 /// In the order of module::Element.
 constexpr std::array<std::string_view, 8> typeCodes{"b1", "i1", "i2", "i4", "i8", "f2", "f4", "f8"};
 
@@ -38,9 +42,25 @@ std::vector<std::int64_t> parseShape(std::string_view text) {
         std::from_chars(text.data(), text.data() + text.size(), shape.emplace_back());
     if (error != std::errc())
       throw InputError("the .npy header has a malformed shape");
+    if (shape.size() > maxDimensions)
+      throw InputError(fmt::format("the .npy file has more than {} dimensions", maxDimensions));
     text.remove_prefix(end - text.data());
   }
   return shape;
+}
+
+bool isColumnMajor(std::string_view header) {
+  std::string_view order = valueOf(header, "fortran_order");
+  if (!order.starts_with("True") && !order.starts_with("False"))
+    throw InputError("the .npy header's fortran_order is neither True nor False");
+  return order.starts_with("True");
+}
+
+/// Short, and safe on a terminal.
+std::string shown(std::string_view text) {
+  std::string start(text.substr(0, 40));
+  std::ranges::replace_if(start, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+  return start;
 }
 
 std::vector<std::uint8_t> toRowMajor(const Array& columnMajor) {
@@ -82,6 +102,8 @@ Array decodeNpy(std::string_view bytes) {
   std::uint32_t headerBytes = 0;
   std::string_view length = take(version == 1 ? 2 : 4);
   std::memcpy(&headerBytes, length.data(), length.size());
+  if (headerBytes > maxHeaderBytes)
+    throw InputError(fmt::format("the .npy header has more than {} bytes", maxHeaderBytes));
   std::string_view header = take(headerBytes);
 
   std::string_view descr = skip(valueOf(header, "descr"), "'\"");
@@ -90,7 +112,7 @@ Array decodeNpy(std::string_view bytes) {
   if (code == typeCodes.end())
     throw InputError(fmt::format("dtype '{}' is not bool, a signed integer or a float of up to 64 "
                                  "bits",
-                                 descr));
+                                 shown(descr)));
 
   Array array{static_cast<module::Element>(code - typeCodes.begin()),
               parseShape(valueOf(header, "shape"))};
@@ -105,7 +127,7 @@ Array decodeNpy(std::string_view bytes) {
   if (array.element == module::Element::I1)
     for (std::uint8_t& flag : array.data)
       flag = flag != 0;
-  if (valueOf(header, "fortran_order").starts_with("True"))
+  if (isColumnMajor(header))
     array.data = toRowMajor(array);
   return array;
 }

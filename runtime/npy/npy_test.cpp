@@ -39,9 +39,23 @@ TEST(Npy, RefusesMalformedHeaders) {
        {"{}", "{'descr': '|u1', 'fortran_order': False, 'shape': ()}",
         "{'descr': [('a', '|i1')], 'fortran_order': False, 'shape': ()}",
         "{'descr': '|i1', 'fortran_order': False, 'shape': (1,",
+        "{'descr': '|i1', 'fortran_order': true, 'shape': (1,)}",
         "{'descr': '|i1', 'fortran_order': False, 'shape': (-1, -1)}",
         "{'descr': '|i1', 'fortran_order': False, 'shape': (99999999999999999999,)}"})
     EXPECT_THROW(decodeNpy(version2(header, "x")), InputError) << header;
+}
+
+TEST(Npy, NamesItsLimits) {
+  auto refuses = [](const std::string& bytes, const char* cause) {
+    EXPECT_THAT([&] { decodeNpy(bytes); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr(cause)));
+  };
+  Array array{Element::I8, std::vector<std::int64_t>(64, 1), {7}};
+  EXPECT_EQ(decodeNpy(encodeNpy(array)), array);
+  array.shape.push_back(1);
+  refuses(encodeNpy(array), "more than 64 dimensions");
+  refuses("\x93NUMPY\x02\0\0\0\1\0"s, "more than 65535 bytes");
+  refuses(version2("{'descr': '\x1b[2J'}", ""), "dtype '?[2J'");
 }
 
 TEST(Array, PrintsHalvesAndElidesLongDimensions) {

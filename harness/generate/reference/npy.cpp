@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t maxHeaderBytes = 0xffff;
+constexpr std::size_t maxDimensions = 64; ///< NumPy's own limit.
 
 void appendLittleEndian(std::string& bytes, std::uint64_t value, std::size_t count) {
   for (std::size_t byte = 0; byte < count; ++byte)
@@ -94,7 +95,7 @@ NpyReader::NpyReader(const fs::path& path) : path(path) {
     fail(fmt::format("has .npy version {}, not 1 to 3", version));
   const std::uint64_t headerBytes = readLittleEndian(version == 1 ? 2 : 4);
   if (headerBytes > maxHeaderBytes)
-    fail("has a damaged header");
+    fail(fmt::format("has a damaged header, of more than {} bytes", maxHeaderBytes));
   parseHeader(read(headerBytes));
 
   std::uint64_t wanted = elements->bytes;
@@ -117,6 +118,8 @@ void NpyReader::parseHeader(std::string_view header) {
   if (!descr || !shape || (order != "False" && order != "True"))
     fail("has a damaged header");
   extents = *shape;
+  if (extents.size() > maxDimensions)
+    fail(fmt::format("has more than {} dimensions", maxDimensions));
   if (order == "True" && extents.size() > 1)
     fail("is in column-major order, not row-major");
 
