@@ -119,8 +119,13 @@ JournalContent readJournal(const fs::path& path, Extent extent) {
     else if (json->contains("machine"))
       run.machines.push_back(decode<Machine>(json->at("machine")));
     else
-      std::ranges::move(decode<std::vector<Sample>>(json->at("samples")),
-                        std::back_inserter(run.samples));
+      for (Sample& sample : decode<std::vector<Sample>>(json->at("samples"))) {
+        // A machine's line comes just before its first sample. If that was lost, later machines
+        // must still keep their numbers.
+        if (content.damagedLines > 0 && sample.machine == run.machines.size())
+          run.machines.push_back({.key = sample.machineKey});
+        run.samples.push_back(std::move(sample));
+      }
   }
   checkIndices(run);
   return content;

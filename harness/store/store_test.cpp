@@ -82,6 +82,18 @@ TEST_F(StoreTest, ADamagedJournalLineCostsOnlyItself) {
   EXPECT_THAT(warnings, ElementsAre(HasSubstr(path.filename())));
 }
 
+TEST_F(StoreTest, ALostMachineLineGivesNoSampleAnotherHost) {
+  OpenRun open = startWith(1);
+  open.add({Sample{.machine = open.add(Machine{.host = "second"})}});
+  const Entry entry = store.list().at(0);
+  std::string text = readFile(entry.path);
+  text[text.find("node")] = 'm';
+  writeFile(entry.path, text);
+  const record::Run run = *store.load(entry);
+  EXPECT_EQ(run.machines.at(run.samples.front().machine).host, "");
+  EXPECT_EQ(run.machines.at(run.samples.back().machine).host, "second");
+}
+
 TEST_F(StoreTest, ResumesNoRunThatIsFinishedBusyOrDifferent) {
   startWith(1).publish(true);
   startWith(1, 8);
