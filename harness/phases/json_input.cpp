@@ -57,7 +57,7 @@ std::string strictJson(std::string_view text, JsonDocument::Trailing trailing) {
 
 JsonDocument::JsonDocument(std::string_view text, Trailing trailing) {
   if (trim(text).empty())
-    throw ReadError("expected JSON, but the report is empty");
+    throw ReadError("expected JSON, but it is empty");
   try {
     tree = std::make_unique<nlohmann::json>(nlohmann::json::parse(strictJson(text, trailing)));
   } catch (const nlohmann::json::exception& error) {

@@ -6,6 +6,8 @@
 namespace irfarm::phases {
 namespace {
 
+constexpr const char* cutShort = "the timing report on standard error ends before its Total row";
+
 /// A row's wall time. Its "user" time is the wall time of all threads summed, and not CPU time.
 struct Row {
   std::string_view name;
@@ -73,7 +75,6 @@ void findTextRows(std::string_view text, std::vector<Row>& rows) {
 
 /// `text` follows `"wall"` in `"wall": {"duration": 0.1, "percentage": 9.3}, "name": "CSE"`.
 std::optional<Row> readJsonRow(std::string_view text) {
-  constexpr std::size_t maxNameBytes = 4096;
   Cursor cursor(text);
   Row row;
   double percent = 0;
@@ -82,22 +83,25 @@ std::optional<Row> readJsonRow(std::string_view text) {
       !cursor.takeKey(R"("percentage")") || !cursor.takeNumber(percent) || !cursor.take("}") ||
       !cursor.take(",") || !cursor.takeKey(R"("name")") || !cursor.take("\""))
     return std::nullopt;
-  const std::string_view rest = cursor.rest().substr(0, maxNameBytes);
-  for (std::size_t end = 1; (end = rest.find('"', end)) != std::string_view::npos; ++end)
+  const std::string_view rest = cursor.rest();
+  for (std::size_t end = rest.find('"', 1); end != std::string_view::npos;
+       end = rest.find('"', end + 1))
     if (Cursor after(rest.substr(end + 1));
         after.take("}") || (after.take(",") && after.takeKey(R"("passes")")))
       return Row{rest.substr(0, end), row.wallSeconds};
-  return std::nullopt;
+  throw ReadError(cutShort);
 }
 
 /// Scanned rather than parsed: MLIR escapes nothing in names, prints a bare nan, and shares the
 /// stream with diagnostics.
 void findJsonRows(std::string_view text, std::vector<Row>& rows) {
   constexpr std::string_view key = R"("wall")";
-  for (std::size_t at = 0; (at = text.find(key)) != std::string_view::npos;) {
+  for (std::size_t at = text.find(key); at != std::string_view::npos; at = text.find(key)) {
     text.remove_prefix(at + key.size());
-    if (const std::optional<Row> row = readJsonRow(text))
+    if (const std::optional<Row> row = readJsonRow(text)) {
       rows.push_back(*row);
+      text.remove_prefix(row->name.data() + row->name.size() - text.data());
+    }
   }
 }
 
@@ -110,7 +114,7 @@ Report readMlirTiming(std::string_view standardError) {
   if (rows.empty())
     throw ReadError("no timing report on standard error; the command needs --mlir-timing");
   if (rows.back().name != "Total")
-    throw ReadError("the timing report on standard error ends before its Total row");
+    throw ReadError(cutShort);
 
   ReportBuilder builder;
   for (const Row& row : rows)

@@ -1,3 +1,4 @@
+#include "harness/phases/report_builder.h"
 #include "harness/phases/report_queries.h"
 #include "harness/support/random.h"
 #include "harness/support/text.h"
@@ -212,6 +213,29 @@ TEST(EveryReader, KeepsItsPromisesOnDamagedReports) {
       ASSERT_TRUE(std::isfinite(counter.value)) << text;
   }
   EXPECT_GT(accepted, 1000);
+}
+
+TEST(Limits, ALongNameIsRefusedRatherThanDropped) {
+  const auto report = [](std::size_t length) {
+    const std::string start = R"({"wall": {"duration": 1, "percentage": 1}, "name": ")";
+    return start + std::string(length, 'a') + "\"}," + start + "Total\"}";
+  };
+  EXPECT_EQ(readMlirTiming(report(limits::nameBytes)).phases.size(), 1U);
+  EXPECT_THAT(refusal(readMlirTiming, report(limits::nameBytes + 1)),
+              HasSubstr("longer than 4096 bytes"));
+}
+
+TEST(Limits, BoundNamesAndErrors) {
+  ReportBuilder builder;
+  for (std::size_t number = 0; number < limits::names; ++number) {
+    builder.add(Phase{std::to_string(number), 1});
+    builder.addError(std::to_string(number), std::string(number == 0 ? 5000 : 1, 'a'));
+  }
+  builder.add(Phase{"0", 1});
+  EXPECT_THROW(builder.add(Counter{"one more"}), ReadError);
+  const Report report = std::move(builder).finish();
+  EXPECT_EQ(report.errors.size(), limits::errors);
+  EXPECT_EQ(report.errors[0].size(), limits::errorBytes);
 }
 
 } // namespace

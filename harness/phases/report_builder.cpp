@@ -20,13 +20,27 @@ void accumulate(std::optional<double>& sum, std::optional<double> term, std::str
     sum = finiteSum(sum.value_or(0), *term, name);
 }
 
+void checkLength(std::string_view name) {
+  if (name.size() > limits::nameBytes)
+    throw ReadError(fmt::format("the name '{}…' is longer than {} bytes",
+                                printable(name.substr(0, 60)), limits::nameBytes));
+}
+
 } // namespace
+
+void ReportBuilder::checkNew(std::string_view name) const {
+  checkLength(name);
+  if (report.phases.size() + report.counters.size() == limits::names)
+    throw ReadError(fmt::format("it has more than {} phases and counters", limits::names));
+}
 
 void ReportBuilder::add(Phase phase) {
   phase.name = validUtf8(phase.name);
   const auto [entry, isNew] = phaseIndex.try_emplace(phase.name, report.phases.size());
-  if (isNew)
+  if (isNew) {
+    checkNew(phase.name);
     report.phases.push_back({.name = phase.name, .perIteration = phase.perIteration});
+  }
   Phase& sum = report.phases[entry->second];
   accumulate(sum.cpuSeconds, phase.cpuSeconds, sum.name);
   accumulate(sum.wallSeconds, phase.wallSeconds, sum.name);
@@ -37,8 +51,11 @@ void ReportBuilder::add(Counter counter) {
   counter.name = validUtf8(counter.name);
   counter.unit = validUtf8(counter.unit);
   const auto [entry, isNew] = counterIndex.try_emplace(counter.name, report.counters.size());
-  if (isNew)
+  if (isNew) {
+    checkNew(counter.name);
+    checkLength(counter.unit);
     report.counters.emplace_back(counter).value = 0;
+  }
   Counter& sum = report.counters[entry->second];
   if (sum.unit != counter.unit || sum.higherIsBetter != counter.higherIsBetter)
     throw ReadError(fmt::format("the counter '{}' is repeated with another unit or direction",
@@ -48,8 +65,9 @@ void ReportBuilder::add(Counter counter) {
 }
 
 void ReportBuilder::addError(std::string_view name, std::string_view message) {
-  std::string error = validUtf8(fmt::format("{}: {}", name, message));
-  if (std::ranges::find(report.errors, error) == report.errors.end())
+  std::string error = validUtf8(fmt::format("{}: {}", name, message).substr(0, limits::errorBytes));
+  if (report.errors.size() < limits::errors &&
+      std::ranges::find(report.errors, error) == report.errors.end())
     report.errors.push_back(std::move(error));
 }
 

@@ -7,8 +7,18 @@
 
 namespace irfarm::phases {
 
+/// For one report; docs/limits.md states them. Every sample stores every name, padded to the
+/// longest.
+namespace limits {
+inline constexpr std::size_t names = 100'000;
+inline constexpr std::size_t nameBytes = 4096;
+/// Later ones are dropped, and longer ones cut.
+inline constexpr std::size_t errors = 100;
+inline constexpr std::size_t errorBytes = 1000;
+} // namespace limits
+
 /// Keeps the promises of Report: it mends names, sums repeated ones in order of first appearance,
-/// and throws ReadError where a sum is not finite.
+/// and throws ReadError where a sum is not finite or a limit is passed.
 class ReportBuilder {
 public:
   void add(Phase phase);
@@ -18,6 +28,8 @@ public:
   Report finish() && { return std::move(report); }
 
 private:
+  void checkNew(std::string_view name) const;
+
   Report report;
   std::unordered_map<std::string, std::size_t> phaseIndex;
   std::unordered_map<std::string, std::size_t> counterIndex;
