@@ -60,6 +60,10 @@ TEST(Profile, NamesEachMistake) {
                 testing::AllOf(HasSubstr("p.toml:2: "), HasSubstr(cause)));
 }
 
+TEST(Profile, RefusesAFileWithoutAnEnd) {
+  EXPECT_THAT(suite::errorOf([] { loadProfile("/dev/zero"); }), HasSubstr("larger than 1 MiB"));
+}
+
 TEST(Profile, ThoseThatShipLoad) {
   std::size_t count = 0;
   for (const auto& file : fs::directory_iterator(IRFARM_SOURCE_DIR "/configs/clusters"))

@@ -1,6 +1,7 @@
 #include "harness/cluster/profile.h"
 
 #include "harness/cluster/scratch.h"
+#include "harness/suite/bounded_file.h"
 #include "harness/suite/encoding.h"
 #include "harness/suite/quantities.h"
 #include "harness/suite/table.h"
@@ -16,16 +17,10 @@ namespace {
 
 using suite::Node;
 using suite::Table;
+using suite::toLine;
 
+constexpr std::size_t maxBytes = 1 << 20;
 constexpr std::uint64_t maxRanks = 1'000'000;
-
-/// On one line, and without the space around it.
-std::string toLine(const Node& value) {
-  const std::string line(trim(suite::toText(value)));
-  if (printable(line) != line || line.find('\t') != std::string::npos)
-    throw InputError(fmt::format("'{}' holds a control character", printable(line)));
-  return line;
-}
 
 std::optional<std::uint32_t> digits(std::string_view text) {
   std::uint32_t number = 0;
@@ -167,23 +162,12 @@ void readExtra(const Table& root, Profile& profile) {
     });
 }
 
-std::string readProfileFile(const fs::path& path) {
-  std::error_code unknown;
-  if (const std::uintmax_t size = fs::file_size(path, unknown); !unknown && size > (1 << 20))
-    throw InputError(path.string() + " is too large for a cluster profile");
-  try {
-    return readFile(path);
-  } catch (const std::system_error& error) {
-    throw InputError(error.what());
-  }
-}
-
 } // namespace
 
 Profile loadProfile(const fs::path& path) {
   suite::Problems problems(path.string());
-  const Node document =
-      suite::parseDocument(suite::decodeText(readProfileFile(path), problems), problems);
+  const std::string bytes = suite::readBounded(path, maxBytes, "a cluster profile");
+  const Node document = suite::parseDocument(suite::decodeText(bytes, problems), problems);
   const Table root(document, problems);
   root.allowOnly({"partition", "account", "nodes", "ranks_per_node", "gpus_per_node", "memory",
                   "time", "modules", "launcher", "scratch", "extra", "requeues"});

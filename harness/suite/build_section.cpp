@@ -8,13 +8,17 @@
 namespace irfarm::suite {
 namespace {
 
+std::string withHome(std::string path) {
+  if (const char* home = std::getenv("HOME"); home && path.starts_with("~/"))
+    path.replace(0, 1, home);
+  return path;
+}
+
 fs::path toPath(const Node& value, const fs::path& folder, std::string_view kind) {
-  std::string text = expandWord(toText(value), {{"suite_dir", Value{{folder}}}});
+  const std::string text = expandWord(toText(value), {{"suite_dir", Value{{folder}}}});
   if (value.kind != Node::Kind::Text || text.empty())
     throw InputError(fmt::format("expected the path of a {}", kind));
-  if (const char* home = std::getenv("HOME"); home && text.starts_with("~/"))
-    text.replace(0, 1, home);
-  return (folder / text).lexically_normal();
+  return (folder / withHome(text)).lexically_normal();
 }
 
 bool toBoolean(const Node& value) {
@@ -53,9 +57,7 @@ Build readBuild(const Table& table, const fs::path& folder) {
   build.inputs = readInputs(table, folder);
 
   Variables variables{{"suite_dir", Value{{folder}}}};
-  table.attempt("repo", [&] { build.repo = expandWord(build.repo, variables); });
-  if (const char* home = std::getenv("HOME"); home && build.repo.starts_with("~/"))
-    build.repo.replace(0, 1, home);
+  table.attempt("repo", [&] { build.repo = withHome(expandWord(build.repo, variables)); });
   if (const std::optional<Table> env = table.table("env"))
     build.env = readEnv(*env, variables);
   const Command toolchain = table.command("toolchain");

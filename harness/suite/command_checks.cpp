@@ -21,10 +21,8 @@ std::optional<std::string> findFault(const std::string& word, const Variables& c
   std::string firstFault;
   std::vector<std::string> failing;
   for (const Subject& subject : subjects) {
-    Variables variables = subject.vars;
-    variables.insert(common.begin(), common.end());
     try {
-      expand({word}, variables);
+      expand({word}, subject.vars, common);
     } catch (const InputError& error) {
       if (failing.empty())
         firstFault = error.what();
@@ -55,9 +53,10 @@ void checkWords(const Table& table, std::string_view key, const Workload& worklo
 void checkProgram(const Table& table, std::string_view key, const Command& command,
                   const Subject& subject) {
   const auto isEmptyList = [&](const std::string& word) {
-    return std::ranges::any_of(subject.vars, [&](const auto& var) {
-      return var.second.items.empty() && word == "{" + var.first + "}";
-    });
+    if (!word.starts_with('{') || !word.ends_with('}'))
+      return false;
+    const auto found = subject.vars.find(word.substr(1, word.size() - 2));
+    return found != subject.vars.end() && found->second.items.empty();
   };
   if (!command.empty() && std::ranges::all_of(command, isEmptyList))
     table.complain(key, fmt::format("is empty for subject '{}'", subject.name));

@@ -1,16 +1,21 @@
 #include "harness/suite/compile_commands.h"
 
+#include "harness/phases/json_input.h"
+#include "harness/phases/phases.h"
+#include "harness/suite/bounded_file.h"
+#include "harness/suite/encoding.h"
+#include "harness/suite/limits.h"
 #include "harness/suite/shell_words.h"
 #include "harness/support/error.h"
 #include "harness/support/files.h"
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace irfarm::suite {
 namespace {
 
+using phases::JsonValue;
 using Words = std::initializer_list<std::string_view>;
 
 bool isOneOf(std::string_view word, Words words) {
@@ -57,64 +62,63 @@ Command keptArguments(const Command& words, const InputFile& file) {
   return kept;
 }
 
-std::string textOf(const nlohmann::json& value, std::string_view what) {
-  if (!value.is_string() || value.get_ref<const std::string&>().find('\0') != std::string::npos)
-    throw InputError(fmt::format("expected text in \"{}\"", what));
-  return value.get<std::string>();
+std::string textOf(const JsonValue& value) {
+  std::optional<std::string> text = value.text();
+  if (!text || text->find('\0') != std::string::npos)
+    value.reject("text");
+  return std::move(*text);
 }
 
-std::string member(const nlohmann::json& entry, const char* key) {
-  if (!entry.contains(key))
-    throw InputError(fmt::format("\"{}\" is missing", key));
-  return textOf(entry[key], key);
-}
-
-InputFile readEntry(const nlohmann::json& entry, const fs::path& base) {
+InputFile readEntry(const JsonValue& entry, const fs::path& base) {
   InputFile file;
-  file.folder = (base / member(entry, "directory")).lexically_normal();
+  file.folder = (base / textOf(entry["directory"])).lexically_normal();
   if (!file.folder.has_filename())
     file.folder = file.folder.parent_path();
-  file.path = (file.folder / member(entry, "file")).lexically_normal();
+  file.path = (file.folder / textOf(entry["file"])).lexically_normal();
   std::error_code ignored;
   if (!fs::is_directory(file.folder, ignored) || !fs::is_regular_file(file.path, ignored))
     throw InputError(
         fmt::format("{} does not exist; configure and build the project first",
                     (fs::is_directory(file.folder, ignored) ? file.path : file.folder).string()));
   Command words;
-  if (entry.contains("arguments") && entry["arguments"].is_array()) {
-    for (const nlohmann::json& word : entry["arguments"])
-      words.push_back(textOf(word, "arguments"));
+  if (entry["arguments"].isArray()) {
+    for (const JsonValue& word : entry["arguments"].items())
+      words.push_back(textOf(word));
   } else {
-    words = shellWords(member(entry, "command"));
+    words = shellWords(textOf(entry["command"]));
   }
   file.args = keptArguments(words, file);
   return file;
 }
 
+std::vector<InputFile> readEntries(const JsonValue& root, const fs::path& database) {
+  std::vector<InputFile> files;
+  if (root.isArray())
+    for (const JsonValue& entry : root.items())
+      try {
+        files.push_back(readEntry(entry, database.parent_path()));
+      } catch (const InputError& error) {
+        throw InputError(
+            fmt::format("{}: [{}]: {}", database.string(), files.size(), error.what()));
+      }
+  if (files.empty())
+    throw InputError(fmt::format("{} is not a list of one or more commands", database.string()));
+  return files;
+}
+
 } // namespace
 
 std::vector<InputFile> readCompileCommands(const fs::path& database) {
-  nlohmann::json entries;
+  std::string text = readBounded(database, limits::compileCommandsBytes, "compile_commands");
   try {
-    entries = nlohmann::json::parse(readFile(database));
-  } catch (const std::system_error& error) {
-    throw InputError(error.what());
-  } catch (const nlohmann::json::exception& error) {
-    throw InputError(fmt::format("{} is not JSON: {:.240}", database.string(), error.what()));
+    Problems problems(database.string());
+    text = decodeText(text, problems);
+    return readEntries(phases::JsonDocument(text).root(), database);
+  } catch (const Problems::Raised& error) {
+    throw InputError(error.what()); // To the suite, it is one more problem.
+  } catch (const phases::ReadError& error) {
+    throw InputError(fmt::format("{}: {}", database.string(), error.what()));
   }
-  if (!entries.is_array() || entries.empty())
-    throw InputError(fmt::format("{} is not a list of one or more commands", database.string()));
-
-  std::vector<InputFile> files;
-  for (const nlohmann::json& entry : entries) {
-    try {
-      files.push_back(readEntry(entry, database.parent_path()));
-    } catch (const InputError& error) {
-      throw InputError(
-          fmt::format("entry {} of {}: {}", files.size() + 1, database.string(), error.what()));
-    }
-  }
-  return files;
 }
 
 } // namespace irfarm::suite

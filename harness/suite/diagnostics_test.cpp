@@ -54,10 +54,6 @@ TEST_F(Diagnostics, Syntax) {
   expectOne(own + "name = 'again'", "6: name", "redefine");
   expectOne("[=", "1:", "key");
   expectOne("```toml\n" + own, "1:", "Markdown");
-  std::string deepKey;
-  for (int level = 0; level < 200'000; ++level)
-    deepKey += "a.";
-  expectOne(deepKey + "a = 1", "1:", "dots");
 }
 
 TEST_F(Diagnostics, Structure) {

@@ -1,8 +1,8 @@
 #include "harness/suite/document.h"
 
+#include "harness/suite/toml_limits.h"
 #include "harness/support/text.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 #include <map>
 
@@ -96,22 +96,11 @@ std::string_view likelyCause(std::string_view line, std::string_view description
   return "";
 }
 
-/// The parser limits the depth of values but not of dotted keys, and recurses over both.
-void checkKeyDepth(const Lines& lines, Problems& problems) {
-  constexpr std::ptrdiff_t maxDots = 1000;
-  for (std::uint32_t number = 1; number <= lines.size(); ++number)
-    for (const std::string_view item : split(lineAt(lines, number), ','))
-      if (std::ranges::count(item, '.') > maxDots) {
-        problems.add(number, "", fmt::format("a key or value has over {} dots", maxDots));
-        problems.raise();
-      }
-}
-
 } // namespace
 
 Node parseDocument(std::string_view text, Problems& problems) {
+  checkTomlLimits(text, problems);
   const Lines lines = split(text, '\n');
-  checkKeyDepth(lines, problems);
   try {
     Spellings spellings(lines);
     return convert(toml::parse(text), "", 1, spellings);

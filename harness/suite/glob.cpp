@@ -1,5 +1,6 @@
 #include "harness/suite/glob.h"
 
+#include "harness/suite/limits.h"
 #include "harness/support/error.h"
 #include "harness/support/files.h"
 #include "harness/support/text.h"
@@ -32,8 +33,15 @@ bool matches(const std::string& part, const fs::path& path) {
   return ::fnmatch(part.c_str(), path.filename().c_str(), FNM_PERIOD) == 0;
 }
 
+/// False if it was there already.
+bool add(const fs::path& path, Paths& found) {
+  if (found.size() == limits::paths)
+    throw InputError(fmt::format("the pattern reaches over {} paths", limits::paths));
+  return found.insert(path).second;
+}
+
 void addTree(const fs::path& folder, Paths& found) {
-  if (!found.insert(folder).second)
+  if (!add(folder, found))
     return;
   std::error_code ignored;
   for (const fs::path& entry : listFolder(folder))
@@ -46,11 +54,11 @@ void addMatches(const fs::path& folder, const std::string& part, Paths& found) {
   if (part == "**") {
     addTree(folder, found);
   } else if (fs::exists(statusOf(folder / part))) {
-    found.insert(folder / part);
+    add(folder / part, found);
   } else if (part.find_first_of("*?[") != std::string::npos) {
     for (const fs::path& entry : listFolder(folder))
       if (matches(part, entry))
-        found.insert(entry);
+        add(entry, found);
   }
 }
 

@@ -60,13 +60,14 @@ std::vector<InputFile> nameDistinctFiles(std::vector<Listed> listed) {
     ++uses[entry.file.path];
   std::vector<InputFile> files;
   std::set<std::string> taken;
+  std::map<std::string, int> repeats;
   for (auto& [file, label] : listed) {
     if (uses[file.path] > 1 && !label.empty())
       file.name += fmt::format(" ({})", label);
     const std::string stem = printable(file.name);
     file.name = stem;
-    for (int number = 2; !taken.insert(file.name).second; ++number)
-      file.name = fmt::format("{} #{}", stem, number);
+    while (!taken.insert(file.name).second)
+      file.name = fmt::format("{} #{}", stem, ++repeats[stem] + 1);
     files.push_back(std::move(file));
   }
   std::ranges::sort(files, {}, &InputFile::name);

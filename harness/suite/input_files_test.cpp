@@ -86,9 +86,12 @@ TEST_F(InputFiles, RefusesBadCompileCommands) {
     write("db.json", json);
     return refusal(suiteWith("compile_commands = 'db.json'"));
   };
-  EXPECT_THAT(refuse("[{"), HasSubstr("s.toml:4: compile_commands: db.json is not JSON"));
+  EXPECT_THAT(refuse("[{"), HasSubstr("s.toml:4: compile_commands: db.json: expected JSON"));
   EXPECT_THAT(refuse("{}"), HasSubstr("not a list"));
-  EXPECT_THAT(refuse("[3]"), HasSubstr("entry 1 of db.json: \"directory\" is missing"));
+  EXPECT_THAT(refuse("[3]"), HasSubstr("db.json: [0]: expected an object"));
+  EXPECT_THAT(refuse("[{}]"), HasSubstr("db.json: [0].directory: expected text, found nothing"));
+  EXPECT_THAT(refuse("[\n\xe9]"), HasSubstr("s.toml:4: compile_commands: db.json:2: this line"));
+  EXPECT_THAT(refuse(std::string(101, '[')), HasSubstr("nested more than 100 levels"));
   EXPECT_THAT(refuse(R"([{"directory": ".", "file": "z.c"}])"), HasSubstr("z.c does not exist"));
   EXPECT_THAT(refuse(R"([{"directory": ".", "file": "a.c", "command": "cc 'a"}])"),
               HasSubstr("unclosed quote"));

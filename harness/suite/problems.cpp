@@ -1,15 +1,28 @@
 #include "harness/suite/problems.h"
 
-#include "harness/support/error.h"
+#include "harness/suite/limits.h"
 #include "harness/support/text.h"
 
 #include <fmt/format.h>
 #include <vector>
 
 namespace irfarm::suite {
+namespace {
+
+/// A message may quote text of any length, and its advice comes last.
+std::string shortened(std::string text) {
+  constexpr std::size_t keptAtEachEnd = 1000;
+  if (text.size() > 3 * keptAtEachEnd)
+    text.replace(keptAtEachEnd, text.size() - (2 * keptAtEachEnd), " … ");
+  return text;
+}
+
+} // namespace
 
 void Problems::add(std::uint32_t line, std::string_view key, std::string_view message) {
-  found.emplace(line, key.empty() ? std::string(message) : fmt::format("{}: {}", key, message));
+  found.emplace(line, shortened(fmt::format("{}{}{}", key, key.empty() ? "" : ": ", message)));
+  if (++added == limits::problems)
+    raise();
 }
 
 void Problems::raise() const {
@@ -18,9 +31,11 @@ void Problems::raise() const {
   for (const auto& [line, message] : found)
     if (lines.size() < maxShown)
       lines.push_back(printable(fmt::format("{}:{}: {}", file, line, message)));
-  if (found.size() > maxShown)
+  if (added >= limits::problems)
+    lines.push_back(fmt::format("checking stopped after {} errors", added));
+  else if (found.size() > maxShown)
     lines.push_back("and " + countOf(found.size() - maxShown, "more error"));
-  throw InputError(fmt::to_string(fmt::join(lines, "\n")));
+  throw Raised(fmt::to_string(fmt::join(lines, "\n")));
 }
 
 } // namespace irfarm::suite

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "harness/support/error.h"
+
 #include <cstdint>
 #include <set>
 #include <string>
@@ -11,9 +13,15 @@ namespace irfarm::suite {
 /// What is wrong with one file, gathered so that the user can mend it all in one go.
 class Problems {
 public:
+  /// What `raise` throws.
+  class Raised : public InputError {
+  public:
+    using InputError::InputError;
+  };
+
   explicit Problems(std::string file) : file(std::move(file)) {}
 
-  /// `line` counts from 1. `key` may be empty.
+  /// `line` counts from 1. `key` may be empty. Raises once there are too many to go on.
   void add(std::uint32_t line, std::string_view key, std::string_view message);
   bool empty() const { return found.empty(); }
 
@@ -23,6 +31,7 @@ public:
 private:
   std::string file;
   std::set<std::pair<std::uint32_t, std::string>> found;
+  std::size_t added = 0; ///< With repeats.
 };
 
 } // namespace irfarm::suite

@@ -1,6 +1,8 @@
 #include "harness/suite/suite.h"
 
+#include "harness/suite/bounded_file.h"
 #include "harness/suite/encoding.h"
+#include "harness/suite/limits.h"
 #include "harness/suite/sections.h"
 #include "harness/support/files.h"
 #include "harness/support/text.h"
@@ -9,21 +11,6 @@
 
 namespace irfarm::suite {
 namespace {
-
-/// Larger than any suite, and keeps an input file that was named by mistake out of memory.
-constexpr std::uintmax_t maxSuiteBytes = 16 << 20;
-
-std::string readSuiteFile(const fs::path& path) {
-  std::error_code unknown;
-  if (const std::uintmax_t size = fs::file_size(path, unknown); !unknown && size > maxSuiteBytes)
-    throw InputError(fmt::format("{} has {}, too much for a suite", path.string(),
-                                 formatBytes(static_cast<double>(size))));
-  try {
-    return readFile(path);
-  } catch (const std::system_error& error) {
-    throw InputError(error.what());
-  }
-}
 
 void checkTopLevelKeys(const Table& root) {
   Names keys{"name", "measure", "subjects", "workloads", "build", "nightly"};
@@ -51,7 +38,7 @@ std::vector<Table> namedTables(const Table& root, std::string_view key) {
 
 Suite loadSuite(const fs::path& path, const fs::path& defaultPrefix) {
   Problems problems(path.string());
-  Suite suite{.text = decodeText(readSuiteFile(path), problems)};
+  Suite suite{.text = decodeText(readBounded(path, limits::bytes, "a suite"), problems)};
   suite.folder = fs::weakly_canonical(fs::absolute(path).parent_path());
   suite.path = suite.folder / path.filename();
   const Node document = parseDocument(suite.text, problems);
@@ -69,6 +56,10 @@ Suite loadSuite(const fs::path& path, const fs::path& defaultPrefix) {
   const fs::path prefix = defaultPrefix.empty() ? suite.folder : fs::absolute(defaultPrefix);
   for (const Table& table : namedTables(root, "subjects"))
     suite.subjects.push_back(readSubject(table, suite.folder, prefix));
+  if (suite.subjects.size() > limits::subjects) {
+    root.complain("subjects", fmt::format("a suite may list {} at most", limits::subjects));
+    problems.raise();
+  }
   // Without its subjects, every variable of theirs would be reported as unknown.
   if (suite.subjects.empty() && !problems.empty() &&
       (root.has("subjects") || root.isMisspelt("subjects")))

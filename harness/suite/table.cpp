@@ -1,5 +1,6 @@
 #include "harness/suite/table.h"
 
+#include "harness/suite/limits.h"
 #include "harness/suite/quantities.h"
 #include "harness/suite/shell_words.h"
 #include "harness/suite/variables.h"
@@ -51,6 +52,13 @@ std::string toText(const Node& value) {
   if (value.text.find('\0') != std::string::npos)
     throw InputError("the text holds a NUL character");
   return value.text;
+}
+
+std::string toLine(const Node& value) {
+  const std::string line(trim(toText(value)));
+  if (printable(line) != line || line.find('\t') != std::string::npos)
+    throw InputError(fmt::format("'{}' holds a control character", printable(line)));
+  return line;
 }
 
 std::uint64_t toWhole(const Node& value, std::uint64_t least, std::uint64_t most) {
@@ -112,13 +120,12 @@ bool Table::isMisspelt(std::string_view key) const {
 
 std::optional<std::string> Table::name(std::string_view key) const {
   return read(key, [](const Node& value) {
-    const std::string text = toText(value);
-    const std::string_view name = trim(text);
+    std::string name = toLine(value);
     if (name.empty())
       throw InputError("must not be empty");
-    if (printable(name) != name || name.find('\t') != std::string_view::npos)
-      throw InputError(fmt::format("'{}' holds a control character", name));
-    return std::string(name);
+    if (name.size() > limits::nameBytes)
+      throw InputError(fmt::format("is longer than {} bytes", limits::nameBytes));
+    return name;
   });
 }
 

@@ -38,6 +38,8 @@ public:
     try {
       action();
       return true;
+    } catch (const Problems::Raised&) {
+      throw;
     } catch (const InputError& error) {
       complain(place, error.what());
       return false;
@@ -87,6 +89,8 @@ private:
 // These throw InputError.
 /// Any scalar, as a program can be given it.
 std::string toText(const Node& value);
+/// Text on one line, without the space around it.
+std::string toLine(const Node& value);
 std::uint64_t toWhole(const Node& value, std::uint64_t least, std::uint64_t most);
 
 /// The items of a list, or else the value itself.

@@ -1,5 +1,6 @@
 #include "harness/suite/variables.h"
 
+#include "harness/suite/limits.h"
 #include "harness/support/error.h"
 #include "harness/support/text.h"
 
@@ -39,12 +40,10 @@ std::vector<Piece> splitWord(std::string_view word) {
   return pieces;
 }
 
-const Value& lookUp(const Piece& piece, const Variables& variables) {
+[[noreturn]] void refuse(const Piece& piece, const Variables& variables) {
   const std::string name = printable(piece.text);
   if (piece.kind == Piece::Kind::Unclosed)
     throw InputError(fmt::format("'{}' has no closing brace; write {{{{ for a literal one", name));
-  if (const auto found = variables.find(piece.text); found != variables.end())
-    return found->second;
   if (piece.afterDollar)
     throw InputError(fmt::format("unknown variable {{{0}}}; if it is meant for a shell that the "
                                  "command starts, double the braces: ${{{{{0}}}}}",
@@ -61,35 +60,65 @@ const Value& lookUp(const Piece& piece, const Variables& variables) {
   throw InputError(fmt::format("unknown variable {{{}}}{}", name, suggest(piece.text, names)));
 }
 
+/// Expands the words of one command, and holds them to the limit.
+class Expander {
+public:
+  Expander(const Variables& variables, const Variables& more) : variables(variables), more(more) {}
+
+  std::string oneWord(std::string_view word) {
+    std::string expanded;
+    for (const Piece& piece : splitWord(word)) {
+      const Value* value = piece.kind == Piece::Kind::Literal ? nullptr : &lookUp(piece);
+      if (value && value->isList)
+        throw InputError(fmt::format("{{{}}} is a list, so it must stand alone, and not in '{}'",
+                                     piece.text, printable(word)));
+      expanded += counted(value ? value->items.at(0) : piece.text);
+    }
+    return expanded;
+  }
+
+  void append(std::string_view word, Command& command) {
+    const std::vector<Piece> pieces = splitWord(word);
+    if (pieces.size() != 1 || pieces[0].kind != Piece::Kind::Variable)
+      return command.push_back(oneWord(word));
+    for (const std::string& item : lookUp(pieces[0]).items)
+      command.emplace_back(counted(item));
+  }
+
+private:
+  const Value& lookUp(const Piece& piece) const {
+    if (piece.kind == Piece::Kind::Variable)
+      for (const Variables* each : {&variables, &more})
+        if (const auto found = each->find(piece.text); found != each->end())
+          return found->second;
+    Variables all = variables;
+    all.insert(more.begin(), more.end());
+    refuse(piece, all);
+  }
+
+  std::string_view counted(std::string_view text) {
+    bytes += text.size() + 1;
+    if (bytes > limits::commandBytes)
+      throw InputError(fmt::format("it expands to over {} MiB", limits::commandBytes >> 20));
+    return text;
+  }
+
+  const Variables& variables;
+  const Variables& more;
+  std::size_t bytes = 0;
+};
+
 } // namespace
 
 std::string expandWord(std::string_view word, const Variables& variables) {
-  std::string expanded;
-  for (const Piece& piece : splitWord(word)) {
-    if (piece.kind == Piece::Kind::Literal) {
-      expanded += piece.text;
-      continue;
-    }
-    const Value& value = lookUp(piece, variables);
-    if (value.isList)
-      throw InputError(fmt::format("{{{}}} is a list, so it must stand alone, and not in '{}'",
-                                   piece.text, printable(word)));
-    expanded += value.items.at(0);
-  }
-  return expanded;
+  return Expander(variables, {}).oneWord(word);
 }
 
-Command expand(const Command& command, const Variables& variables) {
+Command expand(const Command& command, const Variables& variables, const Variables& more) {
+  Expander expander(variables, more);
   Command expanded;
-  for (const std::string& word : command) {
-    const std::vector<Piece> pieces = splitWord(word);
-    if (pieces.size() == 1 && pieces[0].kind == Piece::Kind::Variable) {
-      const std::vector<std::string>& items = lookUp(pieces[0], variables).items;
-      expanded.insert(expanded.end(), items.begin(), items.end());
-    } else {
-      expanded.push_back(expandWord(word, variables));
-    }
-  }
+  for (const std::string& word : command)
+    expander.append(word, expanded);
   return expanded;
 }
 

@@ -7,8 +7,10 @@
 namespace irfarm::suite {
 
 /// Replaces each `{name}`; `{{` and `}}` are literal braces. Values are not expanded again.
-/// Throws InputError for an unknown name, an unclosed brace, or a list inside a longer word.
-Command expand(const Command& command, const Variables& variables);
+/// Throws InputError for an unknown name, an unclosed brace, a list inside a longer word, or a
+/// result too long to start.
+/// A name that `variables` lack is sought in `more`.
+Command expand(const Command& command, const Variables& variables, const Variables& more = {});
 
 /// Whether any word holds `{name}`.
 bool mentions(const Command& command, std::string_view name);

@@ -1,0 +1,15 @@
+#include "harness/suite/compile_commands.h"
+#include "harness/support/error.h"
+#include "harness/support/fuzzing.h"
+
+using namespace irfarm;
+
+/// An entry whose file is "input" names the database itself, which exists.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  fuzzing::allow<InputError>([&] {
+    for (const suite::InputFile& file : suite::readCompileCommands(fuzzing::fileWith({data, size})))
+      for (const std::string& word : file.args)
+        fuzzing::require(word.find('\0') == std::string::npos);
+  });
+  return 0;
+}
