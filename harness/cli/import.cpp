@@ -4,12 +4,11 @@
 #include "harness/exchange/runs.h"
 #include "harness/store/run_file.h"
 #include "harness/store/store.h"
+#include "harness/suite/bounded_file.h"
 #include "harness/suite/quantities.h"
 #include "harness/support/error.h"
 #include "harness/support/text.h"
 
-#include <algorithm>
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -19,20 +18,10 @@ using namespace exchange;
 
 namespace {
 
-/// Stops once past the limit, which the reader then names, so that an endless pipe is refused too.
-std::string readBounded(const std::string& file) {
-  const Descriptor opened = file == "-" ? Descriptor() : openFile(file, O_RDONLY);
-  std::string bytes;
-  std::array<char, 1 << 16> block{};
-  while (bytes.size() <= limits::bytes) {
-    const ssize_t length = ::read(opened ? opened.get() : STDIN_FILENO, block.data(), block.size());
-    if (length < 0 && errno != EINTR)
-      throwErrno("cannot read " + file);
-    if (length == 0)
-      break;
-    bytes.append(block.data(), std::max<ssize_t>(length, 0));
-  }
-  return bytes;
+std::string readBytes(const std::string& file) {
+  constexpr std::string_view kind = "one file; split it";
+  return file == "-" ? suite::readBounded(STDIN_FILENO, "standard input", limits::bytes, kind)
+                     : suite::readBounded(file, limits::bytes, kind);
 }
 
 Hints hintsOf(const ImportOptions& options) {
@@ -63,7 +52,7 @@ std::vector<Source> readSources(const ImportOptions& options, const Labels& labe
   std::string refusals;
   for (const std::string& file : options.files)
     try {
-      sources.push_back({file, readImport(file, readBounded(file), hintsOf(options))});
+      sources.push_back({file, readImport(file, readBytes(file), hintsOf(options))});
       applyLabels(sources.back(), labels);
     } catch (const InputError& error) {
       refusals += fmt::format("\n{}", error.what());

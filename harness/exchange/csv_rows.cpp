@@ -5,7 +5,6 @@
 #include "harness/support/text.h"
 
 #include <algorithm>
-#include <array>
 #include <fmt/format.h>
 
 namespace irfarm::exchange {
@@ -25,7 +24,9 @@ bool CsvRows::next() {
     return false;
   cells.clear();
   line = nextLine++;
-  const std::array ends{separator, '\r', '\n'};
+  const auto endsCell = [&](char letter) {
+    return letter == separator || letter == '\r' || letter == '\n';
+  };
   for (bool isLast = false; !isLast;) {
     Cell& cell = cells.emplace_back();
     if (cells.size() > limits::columns)
@@ -35,7 +36,7 @@ bool CsvRows::next() {
       rest.remove_prefix(start + 1);
       takeQuoted(cell);
     }
-    const std::string_view plain = rest.substr(0, rest.find_first_of(ends.data(), 0, ends.size()));
+    const std::string_view plain(rest.begin(), std::ranges::find_if(rest, endsCell));
     if (!cell.isQuoted)
       cell.text = plain;
     else if (!stripped(plain).empty())

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <chrono>
 #include <cmath>
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 #include <utility>
 
 namespace irfarm::exchange {
@@ -16,6 +16,7 @@ namespace {
 constexpr std::string_view digits = "0123456789";
 constexpr double secondsPerDay = 86400;
 constexpr std::size_t longestDate = 64;
+constexpr std::size_t compactDigits = 8;
 
 /// A date's parts, before their order is settled.
 struct Parts {
@@ -26,6 +27,10 @@ struct Parts {
 
   /// As 01/02/2024 and 01/02/24, whose order is a matter of custom.
   bool isByCustom() const { return month == 0 && numbers.size() == 3 && numbers[0].size() <= 2; }
+  /// As 20240201.
+  bool isCompact() const {
+    return month == 0 && numbers.size() == 1 && numbers[0].size() == compactDigits;
+  }
 };
 
 std::string_view takeRun(std::string_view& text, std::string_view letters) {
@@ -57,6 +62,16 @@ bool takeTime(std::string_view& text, int hour, Parts& parts) {
       parts.time += (digit - '0') / (scale *= 10);
   }
   return hour >= 0 && hour < 24 && rest[0] >= 0 && rest[0] < 60 && rest[1] >= 0 && rest[1] <= 60;
+}
+
+/// "0930" or "093015".
+bool setCompactTime(std::string_view number, Parts& parts) {
+  if (number.size() != 4 && number.size() != 6)
+    return false;
+  const std::string spelled =
+      fmt::format(":{}:{}", number.substr(2, 2), number.size() == 6 ? number.substr(4) : "0");
+  std::string_view rest = spelled;
+  return takeTime(rest, numberOf(number.substr(0, 2)), parts);
 }
 
 /// "+02:00", "-0700", "+2".
@@ -97,17 +112,22 @@ std::optional<Parts> partsOf(std::string_view text) {
     if (const std::string_view number = takeRun(text, digits); !number.empty()) {
       if (text.starts_with(':'))
         isSound = !std::exchange(hasTime, true) && takeTime(text, numberOf(number), parts);
+      else if (parts.isCompact())
+        isSound = !std::exchange(hasTime, true) && setCompactTime(number, parts);
       else
-        parts.numbers.push_back(number);
+        parts.numbers.push_back(number.substr(0, compactDigits));
+      if (number.size() > compactDigits)
+        isSound = isSound && !std::exchange(hasTime, true) &&
+                  setCompactTime(number.substr(compactDigits), parts);
     } else if (const std::string_view word =
                    takeRun(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
                !word.empty()) {
       isSound = takeWord(folded(word), hasTime, parts);
-    } else if (hasTime && parts.numbers.size() + (parts.month > 0) >= 3 &&
+    } else if (hasTime && (parts.isCompact() || parts.numbers.size() + (parts.month > 0) >= 3) &&
                (text[0] == '+' || text[0] == '-')) {
       isSound = takeZone(text, parts);
     } else {
-      isSound = !takeRun(text, "-/.,").empty();
+      isSound = !takeRun(text, "-/.,_").empty();
     }
     if (!isSound)
       return std::nullopt;
@@ -126,9 +146,12 @@ std::optional<double> readCount(std::string_view text) {
   constexpr double daysTo1970 = 25569;
   if (count >= daysTo1970 && count < 80000)
     return std::round((count - daysTo1970) * secondsPerDay);
-  if (count >= 1e8 && count < 1e10)
-    return count;
-  return count >= 1e11 && count < 1e13 ? std::optional(count / 1000) : std::nullopt;
+  // One that is years ahead is more likely a stamp such as 2024122509.
+  const double latest = record::secondsSince1970() + (366 * secondsPerDay);
+  for (const double seconds : {count, count / 1000})
+    if (seconds >= 1e8 && seconds < latest)
+      return seconds;
+  return std::nullopt;
 }
 
 std::optional<double> secondsAt(const Parts& parts, std::string_view yearText, int month, int day) {
@@ -150,7 +173,7 @@ std::optional<double> secondsOf(const Parts& parts, DateOrder order) {
     const std::size_t year = numbers[0].size() == 4 ? 0 : 1;
     return secondsAt(parts, numbers[year], parts.month, numberOf(numbers[1 - year]));
   }
-  if (parts.month == 0 && numbers.size() == 1 && numbers[0].size() == 8)
+  if (parts.isCompact())
     return secondsAt(parts, numbers[0].substr(0, 4), numberOf(numbers[0].substr(4, 2)),
                      numberOf(numbers[0].substr(6)));
   if (parts.month > 0 || numbers.size() != 3)
@@ -164,8 +187,6 @@ std::optional<double> secondsOf(const Parts& parts, DateOrder order) {
 } // namespace
 
 double readDate(std::string_view text, std::optional<DateOrder> order) {
-  if (const std::optional<double> count = readCount(text))
-    return *count;
   std::optional<double> found;
   if (const std::optional<Parts> parts = partsOf(text))
     for (const DateOrder each :
@@ -176,6 +197,8 @@ double readDate(std::string_view text, std::optional<DateOrder> order) {
                          " could be several dates; give --date-order dmy, mdy or ymd");
       found = seconds ? seconds : found;
     }
+  // Only now, as 202412250930 would also be a count of milliseconds, in 1976.
+  found = found ? found : readCount(text);
   if (!found)
     throw InputError(fmt::format("{} is not a date{}; write it like 2024-12-25 or "
                                  "2024-12-25T09:30:00+01:00",
@@ -199,12 +222,9 @@ std::string dateText(double seconds) {
     return "";
   using namespace std::chrono;
   const sys_time<milliseconds> time{milliseconds(std::llround(seconds * 1000))};
-  const year_month_day date(floor<days>(time));
-  const hh_mm_ss clock(time - floor<days>(time));
-  const auto fraction = clock.subseconds().count();
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}{}Z", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                     clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
+  const sys_seconds whole = floor<std::chrono::seconds>(time);
+  const auto fraction = (time - whole).count();
+  return fmt::format("{:%Y-%m-%dT%H:%M:%S}{}Z", fmt::gmtime(whole.time_since_epoch().count()),
                      fraction > 0 ? fmt::format(".{:03}", fraction) : "");
 }
 

@@ -93,6 +93,12 @@ TEST(Csv, GuardsFormulasReversibly) {
   }
 }
 
+TEST(Json, FollowsWhateverTheProgramPrinted) {
+  const std::string report = R"({ "context": {}, "benchmarks": [{"name": "a", "cpu_time": 5e9}]})";
+  for (const char* before : {"", "Seed: 1\r\n", "[INFO] starting\n", "Options:\n{n: 1}\n"})
+    EXPECT_EQ(outcomeOf(before + report), "a=5") << before;
+}
+
 TEST(Limits, AreNamed) {
   EXPECT_THAT(outcomeOf("{\"results\":" + std::string(100'000, '[')), HasSubstr("nested more"));
   EXPECT_THAT(outcomeOf(std::string(limits::lines + 1, '\n')), HasSubstr("4000000 lines"));
@@ -114,6 +120,14 @@ TEST(Dates, HaveManySpellings) {
     EXPECT_EQ(readDate(text), 1735084800) << text;
   for (const char* text : {"2024-02-30", "2024-12", "yesterday", "3", "2024-12-25 25:00",
                            "2024-12-25 10:00 CST", "01/02/2024", "24/01/02"})
+    EXPECT_THROW(readDate(text), InputError) << text;
+}
+
+TEST(Dates, AStampIsNoCountOfMilliseconds) {
+  for (const char* text : {"202412250930", "20241225093000", "20241225T093000Z", "20241225_0930",
+                           "20241225-093000", "20241225T103000+0100", "2024-12-25_09:30"})
+    EXPECT_EQ(dateText(readDate(text)), "2024-12-25T09:30:00Z") << text;
+  for (const char* text : {"9912250930", "20241225T2500", "20241225T093", "20241225 0930 1030"})
     EXPECT_THROW(readDate(text), InputError) << text;
 }
 

@@ -2,6 +2,7 @@
 
 // What another tool's file holds. Every reader is a pure function of bytes, and throws InputError.
 
+#include "harness/exchange/words.h"
 #include "harness/record/record.h"
 
 #include <map>
@@ -10,7 +11,7 @@
 
 namespace irfarm::exchange {
 
-/// For one file. docs/exchange.md states them.
+/// For one file. docs/limits.md states them.
 namespace limits {
 inline constexpr std::size_t bytes = std::size_t{128} << 20;
 inline constexpr std::size_t lines = 4'000'000;
@@ -104,14 +105,5 @@ private:
 
 /// `name`, if it is within the limit.
 std::string checkedName(std::string_view name);
-/// The start of a failure's message.
-std::string briefMessage(std::string_view message);
-/// In quotes for a message, and cut if it is long.
-std::string cited(std::string_view text);
-/// In lower case and without spaces, hyphens or underscores, to match words however they are typed.
-std::string folded(std::string_view text);
-/// Without the spaces around it, no-break ones included.
-std::string_view stripped(std::string_view text);
-bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> words);
 
 } // namespace irfarm::exchange

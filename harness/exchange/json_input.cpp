@@ -154,10 +154,6 @@ Imported readHyperfine(const JsonValue& root) {
 
 Imported readJson(std::string_view text) {
   try {
-    if (const std::size_t start = text.find("\n{"); start != std::string_view::npos &&
-                                                    !trim(text).starts_with('{') &&
-                                                    !trim(text).starts_with('['))
-      text.remove_prefix(start);
     const phases::JsonDocument document(text);
     const JsonValue root = document.root();
     if (!root.isArray() && !root["benchmarks"].isNull())

@@ -109,6 +109,10 @@ Run runOf(const std::vector<Part>& parts, double threshold) {
               {.key = origin.machine.empty() ? judge::unnamedMachine : hashBytes(origin.machine),
                .cpu = origin.machine}}};
   const std::map<CaseName, std::uint32_t> cases = addCases(run, parts, threshold);
+  std::size_t samples = 0;
+  for (const Part& part : parts)
+    samples += part.batch->executions.size();
+  run.samples.reserve(samples);
   std::map<std::tuple<std::uint32_t, Step, Mode, std::uint32_t>, std::uint32_t> rounds;
   for (const auto& [source, batch, digest] : parts) {
     run.binaries.push_back({0, validUtf8(source->file), digest});

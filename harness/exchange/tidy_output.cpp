@@ -8,6 +8,7 @@
 
 #include <cmath>
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 namespace irfarm::exchange {
 
@@ -94,17 +95,7 @@ Row rowOf(const Run& run, std::size_t index, bool isJson) {
 
 } // namespace
 
-std::string jsonString(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : validUtf8(text))
-    if (letter == '"' || letter == '\\')
-      quoted += {'\\', letter};
-    else if (static_cast<unsigned char>(letter) < 0x20 || letter == 0x7f)
-      quoted += fmt::format("\\u{:04x}", static_cast<int>(letter));
-    else
-      quoted += letter;
-  return quoted + '"';
-}
+std::string jsonString(std::string_view text) { return nlohmann::json(validUtf8(text)).dump(); }
 
 TidyWriter::TidyWriter(Format format, Sink sink) : format(format), sink(std::move(sink)) {
   this->sink(format == Format::Json ? R"({"schema": 1, "rows": [)"

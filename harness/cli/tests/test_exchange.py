@@ -93,6 +93,27 @@ def test_one_refused_file_stops_all(farm):
     assert not farm.store.exists()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_each_format_as_windows_saves_it(farm, encoding):
+    texts = {
+        "csv": "workload;value\nété;1,5 s\n",
+        "google": '{"benchmarks": [\n{"name": "été", "real_time": 1.5E+9}]}\n',
+        "hyperfine": '{"results": [\n{"command": "été", "times": [1.5]}]}\n',
+    }
+    for name, text in texts.items():
+        (farm.root / name).write_text(text, encoding, newline="\r\n")
+        options = ["--encoding", encoding] if encoding == "cp1252" else []
+        if options:
+            assert "--encoding" in farm.cli("import", name, "--subject", name, status=2).stderr
+        farm.cli("import", name, "--subject", name, *options)
+    assert [(each["workload"], each["value"]) for each in exported(farm)] == [("été", 1.5)] * 3
+
+
+def test_a_file_without_an_end_is_refused(farm):
+    result = farm.cli("import", "/dev/zero", "--subject", "a", status=2)
+    assert "/dev/zero is larger than 128 MiB" in result.stderr
+
+
 def test_importing_again_adds_only_what_is_new(farm):
     farm.write("old.csv", "workload,value,commit\nx,1.5,c1\nx,2.5,c1\n")
     farm.write("new.csv", "Commit;Workload;Value\r\nc1;x;2,5\r\nc1;x;1,5\r\nc2;x;3\r\n")

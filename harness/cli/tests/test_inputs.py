@@ -93,6 +93,21 @@ command = ["cp", "{input}", "{output}"]
     assert row(farm.table("cases"), file="entrée un.mlir")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_suite_profile_and_compile_commands_as_windows_saves_them(farm, encoding):
+    texts = {
+        "suite.toml": '[[workloads]]\nname = "w"\ncompile_commands = "db.json"\ncommand = ["true"]',
+        "db.json": '[{"directory": ".",\n"file": "é.c", "command": "cc é.c"}]',
+        "profile.toml": 'nodes = 2\naccount = "é"\n',
+        "é.c": "",
+    }
+    for name, text in texts.items():
+        (farm.root / name).write_text(text, encoding, newline="\r\n")
+    assert "é.c" in farm.run("--dry-run").stdout
+    script = farm.cli("submit", "suite.toml", "--cluster", "profile.toml", "--dry-run").stdout
+    assert re.search('--account="?é"?\n', script)
+
+
 def test_a_relative_tmpdir_works_from_another_folder(farm):
     farm.suite(workload('cp "$input" "$output"'))
     farm.write("sub/suite.toml", (farm.root / "suite.toml").read_text())
