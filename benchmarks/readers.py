@@ -5,7 +5,6 @@ import os
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from rig import Command, Result, Rig, RigError, call
@@ -101,34 +100,38 @@ class Inputs:
         return [*self.compiled("func.func @f0(%a: tensor<?x?xf32>) { return }"), "--input=@a.npy"]
 
 
-def listed(start: str, row: object) -> dict[str, str]:
+Shape = Callable[[Inputs], Command]
+Layout = tuple[str, str, str]  # The start, each row, and the end.
+
+
+def listed(start: str, row: object) -> Layout:
     text = json.dumps(row)
-    return {"start": start, "row": text + ",", "end": text + "]}"}
+    return start, text + ",", text + "]}"
 
 
 METRICS = listed('{"phases": [', {"name": "p#", "cpu_s": 0.5})
 TRACE = listed('{"traceEvents": [', {"ph": "X", "name": "p#", "ts": 1, "dur": 2})
 BENCHMARKS = listed('{"benchmarks": [', {"name": "b#", "cpu_time": 1, "real_time": 2})
-TIMING = {"start": "Wall Time ----Name----\n", "row": "0.5 (1%) p#", "end": "1 (100%) Total"}
-TIMES = {"start": '{"results": [{"command": "a", "times": [', "row": "1.#,", "end": "1]}]}"}
+TIMING = ("Wall Time ----Name----\n", "0.5 (1%) p#", "1 (100%) Total")
+TIMES = ('{"results": [{"command": "a", "times": [', "1.#,", "1]}]}")
 
 
-def csv(header: str, row: str) -> Callable[[Inputs], Command]:
-    return partial(Inputs.imported, start=header + "\n", row=row)
+def csv(header: str, row: str) -> Shape:
+    return lambda inputs: inputs.imported(header + "\n", row)
 
 
 # Each with its smaller count.
-SHAPES: dict[str, tuple[Callable[[Inputs], Command], int]] = {
+SHAPES: dict[str, tuple[Shape, int]] = {
     "suite, workloads": (Inputs.workloads, 2000),
     "suite, subjects": (Inputs.subjects, 100),
     "suite, variables": (Inputs.variables, 10_000),
     "compile_commands, entries of one file": (Inputs.compile_commands, 4000),
     "cluster profile, options": (Inputs.profile, 8000),
-    "irfarm report, phases": (partial(Inputs.report, phases="irfarm", **METRICS), 5000),
-    "mlir-timing, passes": (partial(Inputs.report, phases="mlir-timing", **TIMING), 5000),
-    "time-trace, events": (partial(Inputs.report, phases="time-trace", **TRACE), 5000),
+    "irfarm report, phases": (lambda inputs: inputs.report("irfarm", *METRICS), 5000),
+    "mlir-timing, passes": (lambda inputs: inputs.report("mlir-timing", *TIMING), 5000),
+    "time-trace, events": (lambda inputs: inputs.report("time-trace", *TRACE), 5000),
     "google-benchmark, names": (
-        partial(Inputs.report, phases="google-benchmark", **BENCHMARKS),
+        lambda inputs: inputs.report("google-benchmark", *BENCHMARKS),
         3000,
     ),
     "CSV, values": (csv("workload,value,unit", "a,1.#,ms"), 30_000),
@@ -136,15 +139,15 @@ SHAPES: dict[str, tuple[Callable[[Inputs], Command], int]] = {
     "CSV, phases": (csv("workload,phase,value,unit", "a,p#,1,ms"), 15_000),
     "CSV, commits": (csv("workload,commit,value,unit", "a,c#,1,ms"), 15),
     "CSV, columns": (Inputs.columns, 1600),
-    "Google Benchmark import, names": (partial(Inputs.imported, **BENCHMARKS), 8000),
-    "hyperfine import, times": (partial(Inputs.imported, **TIMES), 30_000),
+    "Google Benchmark import, names": (lambda inputs: inputs.imported(*BENCHMARKS), 8000),
+    "hyperfine import, times": (lambda inputs: inputs.imported(*TIMES), 30_000),
     "journal, lines": (Inputs.journal, 1000),
     "module, functions": (Inputs.module, 3000),
     ".npy, rows in column-major order": (Inputs.npy, 2000),
 }
 
 
-def cost(rig: Rig, shape: Callable[[Inputs], Command], count: int) -> tuple[float, float]:
+def cost(rig: Rig, shape: Shape, count: int) -> tuple[float, float]:
     """User CPU seconds, and peak resident megabytes."""
     folder = rig.new_folder("reader")
     command = shape(Inputs(rig.irfarm, folder, count))
