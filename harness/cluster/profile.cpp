@@ -79,7 +79,7 @@ std::uint64_t toMiB(const Node& value) {
 }
 
 std::string toGpus(const Node& value) {
-  const std::string text = toLine(value);
+  std::string text = toLine(value);
   if (text.find(':') == std::string::npos) {
     const std::uint64_t count = suite::toWhole(value, 0, maxRanks);
     return count == 0 ? "" : std::to_string(count);
@@ -153,7 +153,7 @@ void readExtra(const Table& root, Profile& profile) {
       const std::string line = toLine(item);
       const std::string text(trim(line.substr(line.starts_with("#SBATCH ") ? 8 : 0)));
       if (const std::string name = std::exchange(bare, ""); !name.empty() && text[0] != '-') {
-        profile.extra.back() = toOption(name + " " + text);
+        profile.extra.back() = toOption(fmt::format("{} {}", name, text));
         return;
       }
       profile.extra.push_back(toOption(text));
@@ -175,7 +175,7 @@ Profile loadProfile(const fs::path& path) {
     return static_cast<std::uint32_t>(suite::toWhole(value, 1, maxRanks));
   };
   const auto toScratch = [](const Node& value) {
-    const std::string text = toLine(value);
+    std::string text = toLine(value);
     if (!text.empty())
       splitScratch(text);
     return text;
