@@ -7,9 +7,13 @@ if(TARGET phases_benchmark)
   target_compile_definitions(phases_benchmark PRIVATE IRFARM_BIN_DIR="${IRFARM_BIN_DIR}")
 endif()
 
-find_package(fmt REQUIRED)
-irfarm_benchmark(reductions SOURCES reductions_benchmark.cpp reductions_kokkos.cpp
-                 LINK irfarm_devices irfarm_kokkos fmt::fmt ${CMAKE_DL_LIBS})
+irfarm_benchmark(reductions SOURCES reductions_benchmark.cpp
+                 LINK irfarm_devices fmt::fmt ${CMAKE_DL_LIBS})
+if(IRFARM_BUILD_TESTS)
+  irfarm_kokkos_source(reductions_benchmark reductions_kokkos.cpp)
+  add_dependencies(irfarm_tests reductions_benchmark)
+endif()
+
 # CUB is tuned for each generation of GPU, and building them all is slow, so nothing depends on it.
 add_custom_target(irfarm_cub)
 if(IRFARM_NVCC)
@@ -18,7 +22,4 @@ if(IRFARM_NVCC)
             "-I${PROJECT_SOURCE_DIR}" "-L${IRFARM_CUDA_ROOT}/lib" -o reductions_cub.so
             "${CMAKE_CURRENT_SOURCE_DIR}/reductions_cub.cu")
   target_sources(irfarm_cub PRIVATE reductions_cub.so)
-endif()
-if(IRFARM_BUILD_TESTS)
-  add_dependencies(irfarm_tests reductions_benchmark)
 endif()

@@ -42,6 +42,13 @@ target_include_directories(irfarm_options SYSTEM INTERFACE "${PROJECT_BINARY_DIR
 target_compile_options(irfarm_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                        $<$<BOOL:${IRFARM_WERROR}>:-Werror>)
 
+find_package(fmt 9 REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  # It moved fmt::join out of format.h, and later fmt::format out of core.h. A build against an
+  # older one cannot tell which files lack an include.
+  target_compile_options(fmt::fmt INTERFACE "SHELL:-include fmt/ranges.h")
+endif()
+
 if(IRFARM_BUILD_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)

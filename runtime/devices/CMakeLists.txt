@@ -1,4 +1,3 @@
-find_package(Kokkos REQUIRED)
 block()
   set(Boost_USE_STATIC_LIBS ON)
   find_package(Boost REQUIRED CONFIG COMPONENTS context)
@@ -10,17 +9,9 @@ irfarm_library(simt
 
 irfarm_library(devices
   SOURCES cpu_features.cpp cuda_device.cpp cuda_driver.cpp cuda_kernels.cpp cuda_memory.cpp
-          cuda_timeline.cpp device.cpp gpu_launch.cpp host_device.cpp simt_device.cpp
-  PUBLIC irfarm_module PRIVATE irfarm_kokkos irfarm_simt fmt::fmt ${CMAKE_DL_LIBS})
-
-add_library(irfarm_kokkos INTERFACE)
-if(Kokkos_LIBRARIES MATCHES "trilinos_kokkoscore")
-  # Debian's Trilinos package has a Kokkos::kokkos target that names a missing folder.
-  target_include_directories(irfarm_kokkos SYSTEM INTERFACE ${Kokkos_INCLUDE_DIRS})
-  target_link_libraries(irfarm_kokkos INTERFACE trilinos_kokkoscore)
-else()
-  target_link_libraries(irfarm_kokkos INTERFACE Kokkos::kokkos)
-endif()
+          cuda_timeline.cpp device.cpp gpu_launch.cpp simt_device.cpp
+  PUBLIC irfarm_module PRIVATE irfarm_simt fmt::fmt ${CMAKE_DL_LIBS})
+irfarm_kokkos_source(irfarm_devices host_device.cpp irfarm_module)
 
 irfarm_test(devices SOURCES devices_test.cpp LINK irfarm_devices)
 if(IRFARM_BUILD_TESTS)

@@ -1,3 +1,5 @@
+// nvcc may compile this file, and cannot compile fmt 9 as C++20.
+
 #include "runtime/devices/host_device.h"
 
 #include "runtime/devices/cpu_features.h"
@@ -7,13 +9,21 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <fmt/core.h>
 #include <mutex>
+#include <string>
 
 namespace irfarm::runtime {
 namespace {
 
-using Space = Kokkos::DefaultHostExecutionSpace;
+// Any thread may launch a kernel. Kokkos's Threads back end, and its OpenMP before 3.7, serve only
+// the thread that started them.
+#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 30700
+using Space = Kokkos::OpenMP;
+#elif defined(KOKKOS_ENABLE_SERIAL)
+using Space = Kokkos::Serial;
+#else
+#error "irfarm needs Kokkos's Serial back end, or OpenMP in Kokkos 3.7 or later"
+#endif
 
 /// All host devices share Kokkos's default instance, which one thread at a time may enter.
 std::mutex kokkosMutex;
@@ -31,7 +41,7 @@ public:
     try {
       data = static_cast<std::uint8_t*>(Kokkos::HostSpace().allocate(label, this->bytes));
     } catch (const std::exception&) {
-      throw ExecutionError(fmt::format("out of memory for a tensor of {} bytes", bytes));
+      throw ExecutionError("out of memory for a tensor of " + std::to_string(bytes) + " bytes");
     }
   }
   HostBuffer(BufferRef whole, std::size_t offset)
@@ -129,6 +139,17 @@ void startKokkos() {
   std::scoped_lock lock(kokkosMutex);
   if (Kokkos::is_initialized())
     return;
+#ifdef KOKKOS_ENABLE_CUDA
+  // Kokkos starts every back end that it has, and aborts if one fails.
+  int gpus = 0;
+  if (cudaError_t status = cudaGetDeviceCount(&gpus); status != cudaSuccess)
+    throw module::InputError(
+        std::string("this program was built against a Kokkos with CUDA, and so needs a GPU for any "
+                    "target: ") +
+        cudaGetErrorString(status));
+#endif
+  // Kokkos warns without it. Binding would put the threads of transfers and replicas on one core.
+  ::setenv("OMP_PROC_BIND", "false", 0);
   Kokkos::initialize();
   std::atexit([] { Kokkos::finalize(); });
 }

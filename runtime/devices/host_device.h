@@ -4,12 +4,13 @@
 
 namespace irfarm::runtime {
 
-/// Runs workgroups on Kokkos's default host execution space, each launch as a Kokkos Tools kernel.
+/// Runs workgroups on Kokkos's OpenMP or Serial back end, each launch as a Kokkos Tools kernel.
 /// Work finishes before the call that submits it returns. The kernels of all host devices take
 /// turns, and copies run beside them.
 std::unique_ptr<Device> openHostDevice(const module::ModuleT& module);
 
-/// Starts Kokkos for the rest of the process, unless the application has.
+/// Starts Kokkos for the rest of the process, unless the application has. Throws
+/// module::InputError if it was built with CUDA, and there is no GPU.
 void startKokkos();
 
 /// A Kokkos Tools region that lasts as long as this object.

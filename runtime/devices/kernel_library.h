@@ -10,7 +10,7 @@ public:
   /// Throws module::InputError.
   explicit KernelLibrary(const module::ModuleT& module);
 
-  module::HostKernel kernel(std::uint32_t index) const { return kernels[index]; }
+  [[nodiscard]] module::HostKernel kernel(std::uint32_t index) const { return kernels[index]; }
 
 private:
   struct Image {
