@@ -61,42 +61,12 @@ std::uint64_t marginSeconds(const Profile& profile) {
 
 std::string directives(const Profile& profile, const Job& job) {
   std::string lines;
-  const auto addWords = [&](const Words& words) {
+  for (const Words& option : sbatchOptions(profile, job)) {
     lines += "#SBATCH";
-    for (const std::string& word : words)
+    for (const std::string& word : option)
       lines += " " + sbatchWord(word);
     lines += '\n';
-  };
-  const auto add = [&](std::string_view option, const auto& value) {
-    if (const std::string text = fmt::to_string(value); !text.empty())
-      addWords({fmt::format("--{}={}", option, text)});
-  };
-  std::string name = job.name;
-  std::ranges::replace_if(name, isControl, ' ');
-  add("job-name", name);
-  add("partition", profile.partition);
-  add("account", profile.account);
-  if (profile.nodes || !profile.ranks)
-    add("nodes", std::min(profile.nodes.value_or(1), profile.ranks.value_or(UINT32_MAX)));
-  if (profile.ranks)
-    add("ntasks", *profile.ranks);
-  else
-    add("ntasks-per-node", profile.ranksPerNode.value_or(1));
-  add("gpus-per-node", profile.gpusPerNode);
-  if (const auto memory = profile.memoryMiB)
-    add("mem", *memory == 0          ? "0"
-               : *memory % 1024 == 0 ? fmt::format("{}G", *memory / 1024)
-                                     : fmt::format("{}M", *memory));
-  if (const auto time = profile.minutes)
-    add("time", *time == 0 ? "UNLIMITED" : fmt::format("{:02}:{:02}:00", *time / 60, *time % 60));
-  add("output", logPattern(job));
-  add("open-mode", "append");
-  add("signal", fmt::format("B:USR1@{}", marginSeconds(profile)));
-  addWords({"--requeue"});
-  addWords({"--no-kill"});
-  if (job.isSingleton)
-    add("dependency", "singleton");
-  std::ranges::for_each(profile.extra, addWords);
+  }
   return lines;
 }
 
@@ -155,6 +125,41 @@ bool fitDeadline(Words& arguments, const Profile& profile) {
 }
 
 } // namespace
+
+std::vector<Words> sbatchOptions(const Profile& profile, const Job& job) {
+  std::vector<Words> options;
+  const auto add = [&](std::string_view option, const auto& value) {
+    if (const std::string text = fmt::to_string(value); !text.empty())
+      options.push_back({fmt::format("--{}={}", option, text)});
+  };
+  std::string name = job.name;
+  std::ranges::replace_if(name, isControl, ' ');
+  add("job-name", name);
+  add("partition", profile.partition);
+  add("account", profile.account);
+  if (profile.nodes || !profile.ranks)
+    add("nodes", std::min(profile.nodes.value_or(1), profile.ranks.value_or(UINT32_MAX)));
+  if (profile.ranks)
+    add("ntasks", *profile.ranks);
+  else
+    add("ntasks-per-node", profile.ranksPerNode.value_or(1));
+  add("gpus-per-node", profile.gpusPerNode);
+  if (const auto memory = profile.memoryMiB)
+    add("mem", *memory == 0          ? "0"
+               : *memory % 1024 == 0 ? fmt::format("{}G", *memory / 1024)
+                                     : fmt::format("{}M", *memory));
+  if (const auto time = profile.minutes)
+    add("time", *time == 0 ? "UNLIMITED" : fmt::format("{:02}:{:02}:00", *time / 60, *time % 60));
+  add("output", logPattern(job));
+  add("open-mode", "append");
+  add("signal", fmt::format("B:USR1@{}", marginSeconds(profile)));
+  options.push_back({"--requeue"});
+  options.push_back({"--no-kill"});
+  if (job.isSingleton)
+    add("dependency", "singleton");
+  options.insert(options.end(), profile.extra.begin(), profile.extra.end());
+  return options;
+}
 
 fs::path logFile(const Job& job, std::string_view jobId) {
   return job.logFolder / fmt::format("slurm-{}.out", jobId);

@@ -18,6 +18,9 @@ struct Job {
 /// Throws InputError for a log folder that Slurm cannot name.
 std::string batchScript(const Profile& profile, const Job& job);
 
+/// The words of each of that script's #SBATCH lines. It throws likewise.
+std::vector<std::vector<std::string>> sbatchOptions(const Profile& profile, const Job& job);
+
 /// Where Slurm writes what the job prints.
 fs::path logFile(const Job& job, std::string_view jobId);
 

@@ -4,6 +4,8 @@
 #include "harness/support/process.h"
 #include "harness/support/text.h"
 
+#include <algorithm>
+#include <array>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -12,12 +14,26 @@ namespace {
 
 constexpr int incompleteStatus = 3;
 
-/// With MPI's variables: the user's settings for it are meant for the job.
-Environment wholeEnvironment() {
+/// Whether the variable describes the job that this process is in, as under scrontab or salloc.
+/// sbatch would hand it on, and the new job's srun would take it for an option.
+bool isOfOwnJob(std::string_view name) {
+  constexpr std::array<std::string_view, 5> settings{
+      "SLURM_CLUSTERS", "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT", "SLURM_SACK_SOCKET"};
+  if (!std::getenv("SLURM_JOB_ID") || std::ranges::count(settings, name) > 0)
+    return false;
+  return name.starts_with("SLURM_") || name == "SRUN_CPUS_PER_TASK" || name.starts_with("PMI_") ||
+         (name.starts_with("PMIX_") && !name.starts_with("PMIX_MCA_"));
+}
+
+/// With the user's settings for MPI, which other helper programs don't get.
+Environment jobEnvironment() {
   Environment environment;
-  for (char** entry = environ; *entry; ++entry)
-    if (const std::string_view text = *entry; text.find('=') != std::string_view::npos)
-      environment.emplace(text.substr(0, text.find('=')), text.substr(text.find('=') + 1));
+  for (char** entry = environ; *entry; ++entry) {
+    const std::string_view text = *entry;
+    const std::string_view name = text.substr(0, text.find('='));
+    if (name != text && !isOfOwnJob(name))
+      environment.emplace(name, text.substr(name.size() + 1));
+  }
   return environment;
 }
 
@@ -64,10 +80,13 @@ int statusOf(std::string_view id, int sbatchStatus) {
 
 Submitted submit(const Profile& profile, const Job& job) {
   Process sbatch{.arguments = {"sbatch", "--parsable"},
-                 .inherited = wholeEnvironment(),
+                 .inherited = jobEnvironment(),
                  .input = batchScript(profile, job)};
   if (job.waits)
     sbatch.arguments.emplace_back("--wait");
+  // Variables such as SBATCH_PARTITION win over the script's lines, but not over arguments.
+  for (const std::vector<std::string>& option : sbatchOptions(profile, job))
+    sbatch.arguments.insert(sbatch.arguments.end(), option.begin(), option.end());
   if (!findProgram("sbatch"))
     throw InputError("sbatch is not on PATH. Submit from a login node of the cluster");
   fs::create_directories(job.logFolder);
