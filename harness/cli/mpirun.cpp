@@ -2,8 +2,8 @@
 
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
-#include "harness/cli/rank_reports.h"
 #include "harness/cluster/slurm.h"
+#include "harness/farm/mpi_settings.h"
 #include "harness/farm/world.h"
 #include "harness/support/error.h"
 #include "harness/support/files.h"
@@ -31,33 +31,9 @@ constexpr std::chrono::seconds grace(5);
 /// How long output takes from a rank to here, at worst.
 constexpr std::chrono::seconds lastWordsDelay(1);
 
-/// Open MPI reads these, and any other MPI ignores them. What the user set stands.
-void setDefaults() {
-  const auto prefer = [](const char* name, const char* value) { ::setenv(name, value, 0); };
-  prefer("OMPI_ALLOW_RUN_AS_ROOT", "1");
-  prefer("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
-  // The farm binds each sample, and lets surplus ranks take turns.
-  prefer("OMPI_MCA_hwloc_base_binding_policy", "none");
-  prefer("OMPI_MCA_rmaps_base_oversubscribe", "1");
-  prefer("PRTE_MCA_hwloc_default_binding_policy", "none");
-  prefer("PRTE_MCA_rmaps_default_mapping_policy", "slot:oversubscribe");
-  // Rank 0's exit status is an answer, not a crash to be explained.
-  prefer("OMPI_MCA_orte_execute_quiet", "1");
-  // mpirun's --enable-recovery: the other ranks outlive a lost one, and take its work.
-  prefer("OMPI_MCA_orte_enable_recovery", "1");
-  prefer("OMPI_MCA_orte_max_restarts", "0");
-  // In a tree of ssh sessions, the end of any one ends the job.
-  prefer("OMPI_MCA_plm_rsh_no_tree_spawn", "1");
-  // Outside an allocation all ranks are on this node, and probing for fabrics only costs time.
-  if (!std::getenv("SLURM_JOB_ID") && !std::getenv("PBS_JOBID") && !std::getenv("LSB_JOBID") &&
-      !std::getenv("OMPI_MCA_orte_default_hostfile")) {
-    prefer("OMPI_MCA_pml", "ob1");
-    prefer("OMPI_MCA_btl", "^ofi,openib,uct,usnic,tcp");
-  }
-  ::setenv(supervisorVariable, joinJob() ? "terminal" : "log", 1);
-}
-
 [[noreturn]] void becomeLauncher(std::vector<std::string>& command, int output) {
+  farm::setMpiDefaults();
+  ::setenv(supervisorVariable, joinJob() ? "terminal" : "log", 1);
   // In a session of its own, Ctrl-C does not reach it, and so does not kill ranks that are
   // publishing.
   ::setsid();
@@ -80,7 +56,6 @@ class Supervisor {
 public:
   /// `command` starts with the launcher's full path.
   explicit Supervisor(std::vector<std::string> command) {
-    setDefaults();
     sigset_t watched;
     ::sigemptyset(&watched);
     for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGUSR1})
@@ -220,6 +195,7 @@ int runUnderMpirun(std::uint32_t ranks, const std::vector<std::string>& argument
     throw InputError("-n needs mpirun, which is not on PATH");
   std::vector<std::string> command{*mpirun, "-n", std::to_string(ranks), ownExecutable()};
   command.insert(command.end(), arguments.begin(), arguments.end());
+  farm::skipUnneededFabrics();
   return Supervisor(std::move(command)).wait();
 }
 

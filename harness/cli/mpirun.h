@@ -3,6 +3,8 @@
 // A supervisor starts mpirun or srun, and stays outside the job. Told to outlive a lost rank, they
 // hide exit statuses and may wait for ever, so the ranks report to it through standard output.
 
+#include "harness/cli/rank_reports.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -16,12 +18,5 @@ int runUnderMpirun(std::uint32_t ranks, const std::vector<std::string>& argument
 /// `irfarm supervise --requeues N -- LAUNCHER...`, as batch scripts call it. As above with any
 /// launcher, and queues the Slurm job again if its work is unfinished.
 int supervise(const std::vector<std::string>& arguments);
-
-/// Call in a rank, before MPI starts. Under a supervisor this ties its life to the launcher's.
-/// Returns whether progress ends on a terminal, which a rank cannot see through mpirun's pipes.
-bool joinJob();
-
-/// Call last, with the exit status, which it returns. It ends MPI.
-int leaveJob(int status);
 
 } // namespace irfarm::cli

@@ -1,7 +1,7 @@
 #include "harness/cli/rank_reports.h"
 
-#include "harness/cli/mpirun.h"
 #include "harness/cli/output.h"
+#include "harness/farm/placement.h"
 #include "harness/farm/stop_signal.h"
 #include "harness/farm/world.h"
 #include "harness/support/files.h"
@@ -23,12 +23,7 @@ bool isSupervised = false;
 /// Rank 0's, so that one rank which cannot reach it does not end the job for all.
 std::optional<farm::Ticker> pulses;
 
-bool isRankZero() {
-  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"})
-    if (const char* rank = std::getenv(name))
-      return std::string_view(rank) == "0";
-  return true;
-}
+bool isRankZero() { return farm::ownPlacement().rank == 0; }
 
 void tell(const std::string& report) {
   try {
@@ -105,7 +100,9 @@ int leaveJob(int status) {
     tell(
         fmt::format("ended {} {:d} {:d}", status, farm::wasInterrupted(), farm::World::isBroken()));
   farm::World::leave(status, isSupervised);
-  return status;
+  // The supervisor has the status. mpirun would take it for a fault, and print PMIx errors when it
+  // announces that to ranks that have left.
+  return isSupervised ? 0 : status;
 }
 
 } // namespace irfarm::cli

@@ -1,5 +1,7 @@
 #pragma once
 
+// Both ends of what ranks tell their supervisor.
+
 #include "harness/farm/liveness.h"
 
 #include <optional>
@@ -10,6 +12,13 @@ namespace irfarm::cli {
 
 /// Set for supervised ranks, to "terminal" or "log". Open MPI sends such names to other hosts.
 inline constexpr const char* supervisorVariable = "OMPI_MCA_irfarm_supervisor";
+
+/// Call in a rank, before MPI starts. Under a supervisor this ties its life to the launcher's.
+/// Returns whether progress ends on a terminal, which a rank cannot see through mpirun's pipes.
+bool joinJob();
+
+/// Call last, with the command's exit status. It ends MPI, and returns the status to exit with.
+int leaveJob(int status);
 
 /// What the ranks have told their supervisor, in lines of their standard output.
 class RankReports {

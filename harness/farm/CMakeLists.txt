@@ -4,7 +4,7 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 
 irfarm_library(farm
   SOURCES backlog.cpp builds.cpp coordinator.cpp crew.cpp dispatcher.cpp farm.cpp job.cpp messages.cpp
-          liveness.cpp methods.cpp mpi_link.cpp progress.cpp resources.cpp
+          liveness.cpp methods.cpp mpi_link.cpp mpi_settings.cpp placement.cpp progress.cpp resources.cpp
           stop_signal.cpp worker.cpp world.cpp
   PUBLIC irfarm_build irfarm_judge irfarm_measure irfarm_store Threads::Threads
   PRIVATE MPI::MPI_CXX)

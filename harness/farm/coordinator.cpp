@@ -5,8 +5,8 @@
 namespace irfarm::farm {
 namespace {
 
-/// mpirun follows SIGTERM with SIGKILL after a second, and the run must be published by then.
-constexpr double lastResultsSeconds = 0.4;
+/// Open MPI 5 follows SIGTERM with SIGKILL after 0.25 s, and the run should be published by then.
+constexpr double lastResultsSeconds = 0.1;
 
 /// A hand-out looks at every idle rank. While answers queue up, one serves for several.
 constexpr std::size_t idleRanksPerAnswer = 16;

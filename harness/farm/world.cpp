@@ -2,12 +2,14 @@
 
 #include "harness/farm/liveness.h"
 #include "harness/farm/mpi_link.h"
+#include "harness/farm/placement.h"
 #include "harness/support/error.h"
 #include "harness/support/files.h"
 
 #include <algorithm>
 #include <cstdio>
 #include <deque>
+#include <fmt/format.h>
 #include <map>
 #include <thread>
 #include <unistd.h>
@@ -105,9 +107,7 @@ void awaitLastWord(World& world) {
 
 } // namespace
 
-bool World::isLaunched() {
-  return std::getenv("OMPI_COMM_WORLD_SIZE") || std::getenv("PMIX_RANK") || std::getenv("PMI_RANK");
-}
+bool World::isLaunched() { return ownPlacement().offersMpi; }
 
 std::string World::library() { return MpiLink::library(); }
 
@@ -137,28 +137,32 @@ void World::leave(int status, bool isSupervised) {
   else
     session->pulses.reset();
   if (!session->lastWord)
-    ::_exit(incompleteStatus);
+    ::_exit(isSupervised ? 0 : incompleteStatus);
   const Ticker limit = exitAfter(session->silence, status, "irfarm: MPI could not end cleanly\n");
   if (session->lastWord->tag == Finalize)
     MpiLink::finalize();
   else if (isSupervised)
-    ::_exit(status);
+    ::_exit(0);
   else
     MpiLink::abort(std::stoi(session->lastWord->bytes));
 }
 
 World::World() {
-  if (!isLaunched()) {
-    const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-    if (tasks && std::string_view(tasks) != "1")
-      throw InputError("srun started several tasks without MPI, and each would repeat the whole "
-                       "run; add --mpi=pmix");
-  } else if (!session) {
+  if (session)
+    return;
+  const Placement placement = ownPlacement();
+  if (placement.offersMpi) {
     const Ticker limit =
         exitAfter(silencesToStart * silenceLimit(), incompleteStatus,
                   "irfarm: some rank never started. A longer IRFARM_SILENCE waits longer\n");
     session.emplace(silenceLimit());
   }
+  // Under a launcher that it does not understand, as Open MPI 5 under PMI-2, MPI starts alone.
+  if (placement.ranks > 1 && (!session || session->link.size() == 1))
+    throw InputError(fmt::format(
+        "{} ranks were started, but {} cannot join them, and each would repeat the whole run; use "
+        "its own mpirun, or srun --mpi=pmix",
+        placement.ranks, library()));
 }
 
 std::uint32_t World::rank() const { return session ? session->link.rank() : 0; }

@@ -24,7 +24,8 @@ public:
   /// is ended from outside, and needs no MPI_Abort, which is noisy.
   static void leave(int status, bool isSupervised);
 
-  /// Without a launcher the world is this process alone, and MPI is never started.
+  /// Without a launcher the world is this process alone, and MPI is never started. Throws
+  /// InputError if several ranks were started that cannot reach each other.
   World();
 
   std::uint32_t rank() const;

@@ -7,6 +7,11 @@
 #include <hdf5.h>
 #include <stdexcept>
 
+// Such a library would take every run that another wrote for damaged.
+#ifndef H5_HAVE_FILTER_DEFLATE
+#error "irfarm needs an HDF5 that was built with zlib; set HDF5_ROOT"
+#endif
+
 namespace irfarm::store::h5 {
 namespace {
 

@@ -11,6 +11,7 @@ import shutil
 import signal
 import subprocess
 import time
+from collections import Counter
 from pathlib import Path
 
 import h5py
@@ -173,6 +174,13 @@ class Farm:
             }
         rows = zip(*columns.values(), strict=True)
         return [dict(zip(columns, values, strict=True)) for values in rows]
+
+    def assert_whole(self, shards):
+        """The store has one run, with just two samples of each subject on each shard."""
+        assert len(self.run_files()) == 1
+        stored = Counter((each["subject"], each["shard"]) for each in self.table("samples"))
+        assert stored == {(subject, shard): 2 for subject in (0, 1) for shard in range(shards)}
+        assert self.compare()["complete"]
 
     def processes(self):
         mark = f"IRFARM_TEST_MARK={self.root}".encode()

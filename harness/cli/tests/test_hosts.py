@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -15,6 +14,7 @@ pytestmark = needs("mpirun")
 
 NODES = ["node1", "node2", "node3"]
 SHARDS = 8
+HOSTFILE_VARIABLES = ["OMPI_MCA_orte_default_hostfile", "PRTE_MCA_prte_default_hostfile"]
 # Each host's first sample waits for the file go-HOST.
 GATED = "touch on-$(hostname); until [ -e go-$(hostname) ]; do sleep 0.02; done"
 
@@ -28,17 +28,24 @@ def hosts(farm):
     enter = " ".join(network.switch("$1"))
     ssh = f"""#!/bin/sh
         mkdir -p "$TMPDIR/$1"
-        TMPDIR="$TMPDIR/$1" exec {enter} sh -c "$(shift; echo "$*")"
+        TMPDIR="$TMPDIR/$1" exec {enter} bash -c "$(shift; echo "$*")"
     """
+    agent = str(farm.write("enter", ssh, executable=True))
+    farm.env |= dict.fromkeys(["OMPI_MCA_plm_rsh_agent", "PRTE_MCA_plm_ssh_agent"], agent)
+    farm.env |= dict.fromkeys(HOSTFILE_VARIABLES, str(farm.root / "hostfile"))
     farm.env |= {
-        "OMPI_MCA_plm_rsh_agent": str(farm.write("enter", ssh, executable=True)),
-        "OMPI_MCA_orte_default_hostfile": str(farm.root / "hostfile"),
         "OMPI_MCA_pml": "ob1",
         "OMPI_MCA_btl": "self,tcp",
         "IRFARM_SILENCE": "4s",
     }
     yield network
     network.close()
+
+
+@pytest.fixture
+def outlives_hosts():
+    if "(Open MPI) 5" in subprocess.check_output(["mpirun", "--version"], text=True):
+        pytest.skip("Open MPI 5 ends a job that loses a host")
 
 
 def start(farm, hosts, names):
@@ -53,13 +60,6 @@ def start(farm, hosts, names):
     return job
 
 
-def assert_whole(farm):
-    assert len(farm.run_files()) == 1
-    stored = Counter((each["subject"], each["shard"]) for each in farm.table("samples"))
-    assert stored == {(subject, shard): 2 for subject in (0, 1) for shard in range(SHARDS)}
-    assert farm.compare()["complete"]
-
-
 def is_empty(hosts, *names):
     """Open MPI's own daemon, when cut off, stays until TCP gives up."""
     return all(set(hosts.processes(name).values()) <= {"orted", "prted"} for name in names)
@@ -68,9 +68,10 @@ def is_empty(hosts, *names):
 def resume_alone(farm):
     farm.write(f"go-{os.uname().nodename}", "")
     assert "resuming" in farm.run("--resume").stderr
-    assert_whole(farm)
+    farm.assert_whole(SHARDS)
 
 
+@pytest.mark.usefixtures("outlives_hosts")
 def test_others_take_the_work_of_a_dead_host_and_of_one_cut_off(farm, hosts):
     job = start(farm, hosts, ["head", *NODES])
     hosts.kill("node1")
@@ -83,10 +84,21 @@ def test_others_take_the_work_of_a_dead_host_and_of_one_cut_off(farm, hosts):
     assert "rank 2 on node2 has gone silent" in log
     assert "b against a" in log
     assert {each["rank"] for each in farm.table("samples")} == {0, 3}
-    assert_whole(farm)
+    farm.assert_whole(SHARDS)
     wait_until(lambda: is_empty(hosts, *NODES))
 
 
+def test_a_supervised_mpirun_reaches_the_hosts_that_it_is_given(farm, hosts):
+    for name in (*HOSTFILE_VARIABLES, "OMPI_MCA_pml", "OMPI_MCA_btl"):
+        del farm.env[name]
+    meet = "touch on-$(hostname); until [ -e on-node1 -a -e on-node2 ]; do sleep 0.01; done"
+    farm.suite(workload(meet, sizes=[80], shards=SHARDS))
+    mpirun = ["mpirun", "--host", "node1,node2"]
+    farm.run(under=[*hosts.on(), IRFARM, "supervise", "--requeues", "0", "--", *mpirun])
+    farm.assert_whole(SHARDS)
+
+
+@pytest.mark.usefixtures("outlives_hosts")
 def test_a_task_sent_to_a_dead_idle_host_goes_to_another(farm, hosts):
     job = start(farm, hosts, ["head", *NODES])
     for name in NODES:
@@ -97,7 +109,7 @@ def test_a_task_sent_to_a_dead_idle_host_goes_to_another(farm, hosts):
     hosts.kill("node1")
     farm.write("go-head", "")
     assert job.wait(PATIENCE) == 0, farm.lines("log")
-    assert_whole(farm)
+    farm.assert_whole(SHARDS)
 
 
 def test_a_rank_that_cannot_reach_rank_0_does_not_end_the_job(farm, hosts):
@@ -108,7 +120,7 @@ def test_a_rank_that_cannot_reach_rank_0_does_not_end_the_job(farm, hosts):
     for name in NODES:
         farm.write(f"go-{name}", "")
     assert job.wait(PATIENCE) == 0, farm.lines("log")
-    assert_whole(farm)
+    farm.assert_whole(SHARDS)
 
 
 def test_without_recovery_the_job_ends_and_resume_goes_on(farm, hosts):
@@ -134,7 +146,7 @@ def test_rank_0_cut_off_from_all_finishes_alone_and_the_others_end(farm, hosts):
     wait_until(lambda: is_empty(hosts, "node2", "node3"))
     farm.write("go-node1", "")
     wait_until(lambda: is_empty(hosts, "node1"))
-    assert_whole(farm)
+    farm.assert_whole(SHARDS)
 
 
 @needs("h5dump")

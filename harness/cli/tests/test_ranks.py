@@ -37,6 +37,21 @@ def test_the_exit_status_comes_through(farm, start):
     assert farm.run(*arguments, under=under, status=2).stderr.count("shrads") == 1
 
 
+def test_bad_input_that_only_the_job_finds_is_one_line(farm):
+    farm.suite(workload(cores=1000))
+    # mpirun's complaint about a rank that fails comes only in some runs.
+    for _ in range(5):
+        (line,) = farm.run("-n", 2, status=2).stderr.splitlines()
+        assert "needs 1000 cores" in line
+
+
+def test_ranks_under_a_launcher_that_mpi_does_not_understand_are_refused(farm):
+    farm.suite(workload())
+    farm.env |= {"PMI_RANK": "0", "PMI_SIZE": "2"}
+    assert "2 ranks were started" in farm.run(status=2).stderr
+    assert not farm.store.exists()
+
+
 def test_64_ranks_do_every_task_exactly_once(farm):
     farm.suite(workload("echo $WHO $shard >> log", sizes=[960], shards=96))
     farm.run("-n", 64)

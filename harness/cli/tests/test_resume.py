@@ -2,7 +2,6 @@
 
 import os
 import signal
-from collections import Counter
 
 import pytest
 from conftest import PATIENCE, needs, row, wait_until, workload
@@ -30,10 +29,8 @@ def resume_and_check(farm, ranks, in_flight):
     farm.write("go", "")
     assert "resuming" in farm.run("--resume", "-n", ranks).stderr
     assert list(farm.store.iterdir()) == farm.run_files()[:1]
-    stored = Counter((each["subject"], each["shard"]) for each in farm.table("samples"))
-    assert stored == {(subject, shard): 2 for subject in (0, 1) for shard in range(SHARDS)}
+    farm.assert_whole(SHARDS)
     assert 0 <= len(farm.lines("log")) - 4 * SHARDS <= 2 * in_flight
-    assert farm.compare()["complete"]
 
 
 @needs("mpirun")

@@ -1,11 +1,11 @@
 """`submit`, on a real Slurm of two nodes."""
 
 import os
+import shlex
 import signal
-from collections import Counter
 
 import pytest
-from conftest import needs, toml, wait_until, workload
+from conftest import IRFARM, needs, toml, wait_until, workload
 
 pytestmark = needs("mpirun")
 launchers = pytest.mark.parametrize("launcher", ["mpirun", "srun"])
@@ -33,13 +33,6 @@ def log(farm, job):
     return (farm.store / f"logs/slurm-{job}.out").read_text()
 
 
-def assert_whole(farm):
-    assert len(farm.run_files()) == 1
-    stored = Counter((each["subject"], each["shard"]) for each in farm.table("samples"))
-    assert stored == {(subject, shard): 2 for subject in (0, 1) for shard in range(SHARDS)}
-    assert farm.compare()["complete"]
-
-
 def assert_published_early(farm):
     assert "stopped early" in farm.cli("list").stdout
     assert len(farm.run_files()) == 1
@@ -55,7 +48,7 @@ def test_a_whole_job_uses_both_nodes_and_their_scratch(farm, slurm, launcher):
     assert slurm.finish(job)["JobState"] == "COMPLETED", log(farm, job)
     assert "b against a" in log(farm, job)
     assert all(path.startswith(f"{farm.root}/local disk/{job}/") for path in farm.lines("inputs"))
-    assert_whole(farm)
+    farm.assert_whole(SHARDS)
 
 
 @launchers
@@ -69,7 +62,7 @@ def test_the_early_signal_publishes_and_the_job_requeues_itself(farm, slurm, lau
     ended = slurm.finish(job)
     assert (ended["JobState"], ended["Restarts"]) == ("COMPLETED", "1"), log(farm, job)
     assert "resuming" in log(farm, job)
-    assert_whole(farm)
+    farm.assert_whole(SHARDS)
 
 
 @launchers
@@ -81,7 +74,7 @@ def test_scancel_publishes_and_the_next_job_resumes(farm, slurm, launcher):
     assert_published_early(farm)
     farm.write("go", "")
     assert slurm.finish(submit(farm, slurm, "-n", 1, launcher=launcher))["ExitCode"] == "0:0"
-    assert_whole(farm)
+    farm.assert_whole(SHARDS)
 
 
 @launchers
@@ -95,7 +88,7 @@ def test_a_job_that_loses_a_rank_still_finishes(farm, slurm, launcher):
     os.kill(rank, signal.SIGKILL)
     farm.write("go", "")
     assert slurm.finish(job)["ExitCode"] == "0:0", log(farm, job)
-    assert_whole(farm)
+    farm.assert_whole(SHARDS)
 
 
 def test_requeues_are_bounded(farm, slurm):
@@ -121,6 +114,45 @@ def test_a_failed_case_is_the_jobs_status_and_text_stays_text(farm, slurm):
     assert f"Comment={text} \\" in slurm.ask("scontrol", "show", "job", job)
     assert "exited with status 1" in (farm.root / text / f"logs/slurm-{job}.out").read_text()
     assert not (farm.root / "ran").exists()
+
+
+def test_the_profile_wins_over_sbatchs_variables(farm, slurm):
+    farm.suite(workload())
+    farm.env |= {"SBATCH_PARTITION": "absent", "SBATCH_TIMELIMIT": "5", "SBATCH_OUTPUT": "other"}
+    job = submit(farm, slurm, partition="test", nodes=1)
+    ended = slurm.finish(job)
+    assert (ended["JobState"], ended["TimeLimit"]) == ("COMPLETED", "00:10:00")
+    assert "b against a" in log(farm, job)
+
+
+def test_a_job_inherits_nothing_from_the_job_that_submits_it(farm, slurm):
+    farm.suite(workload('echo "$SLURM_RESTART_COUNT" >> counts'))
+    farm.write("cluster.toml", 'nodes = 2\nmemory = "1G"\nlauncher = "srun"')
+    # scrontab requeues one job for each night.
+    farm.env["SLURM_RESTART_COUNT"] = "40"
+    outer = [*slurm.login(farm.root), "srun", "--mem-per-cpu=100M", "--cpus-per-task=3"]
+    submitted = farm.cli("submit", "suite.toml", "--cluster", "cluster.toml", under=outer)
+    job = submitted.stdout.split()[-1]
+    assert slurm.finish(job)["JobState"] == "COMPLETED", log(farm, job)
+    assert set(farm.lines("counts")) == {""}
+
+
+def test_tasks_that_mpi_cannot_join_are_refused(farm, slurm):
+    farm.suite(workload())
+    under = [*slurm.login(farm.root), "srun", "-n", "2", "--mpi=none"]
+    assert "2 ranks were started" in farm.run(under=under, status=2).stderr
+    assert not farm.store.exists()
+
+
+@needs("script")
+@pytest.mark.parametrize("mpi", ["none", "pmix"])
+def test_a_command_typed_into_sruns_shell_is_not_one_of_its_tasks(farm, slurm, mpi):
+    farm.suite(workload())
+    typed = f"if [ -t 0 ]; then {shlex.quote(IRFARM)} run suite.toml -n 2; fi; exit $?"
+    srun = shlex.join(["srun", "-N", "1", "-n", "2", f"--mpi={mpi}", "--pty", "bash", "-c", typed])
+    result = farm.execute([*slurm.login(farm.root), "script", "-qec", srun, "/dev/null"])
+    assert result.returncode == 0, result.stdout
+    assert "on 2 ranks" in result.stdout
 
 
 def test_a_refusal_comes_in_slurms_words(farm, slurm):
