@@ -98,6 +98,11 @@ bool Scale::matters(double value, const stats::Estimate& change) const {
   return std::abs(change.value) > std::max(smallestAt(value), sure * change.error);
 }
 
+bool Scale::isTooShort(const Change& change) const {
+  return measure.precision == record::Precision::Timer &&
+         std::ranges::max(change.level) < tuning::shortestPhaseSeconds;
+}
+
 double Scale::driftAt(double value) const {
   const bool isCount = measure.metric == "memory" || measure.metric == "instructions";
   const double share = isCount ? tuning::countDrift : tuning::timeDrift;

@@ -18,6 +18,8 @@ public:
   double smallestAt(double value) const;
   /// Whether `change`, starting from `value`, is large enough and sure enough to report.
   bool matters(double value, const stats::Estimate& change) const;
+  /// Whether both ends are times too short for their timer.
+  bool isTooShort(const Change& change) const;
   /// The standard deviation of a coordinate near `value` between runs that were not paired.
   double driftAt(double value) const;
   /// An unconfirmed step by `change` from `value`.

@@ -90,10 +90,11 @@ void addChanges(Line& line, const std::vector<Level>& levels, const Scale& scale
         stats::findChangePoints(coordinates, scale.smallestAt(typical), scale.driftAt(typical));
   }
   for (const auto& [from, to, before, change] : points) {
-    line.changes.push_back(
-        scale.describe(levels[from].point, levels[to].point, scale.valueAt(before), change));
-    line.changes.back().series = static_cast<std::uint32_t>(line.series.size());
-    line.changes.back().kind = to > from + 1 ? Kind::Creep : Kind::Step;
+    Change found = scale.describe(levels[from].point, levels[to].point, scale.valueAt(before), change);
+    found.series = static_cast<std::uint32_t>(line.series.size());
+    found.kind = to > from + 1 ? Kind::Creep : Kind::Step;
+    if (!scale.isTooShort(found))
+      line.changes.push_back(std::move(found));
   }
 }
 

@@ -46,6 +46,21 @@ TEST_F(UnpairedTest, EachTypeOfMachineHasItsOwnLine) {
   }
 }
 
+TEST_F(UnpairedTest, APhaseTooShortForItsTimerHasNoStep) {
+  for (int run = 0; run < 12; ++run) {
+    store.cost = [=](Sample& sample, const Subject&) {
+      const double jitter = 1 + 1e-3 * sample.round;
+      sample.cpuSeconds = 1;
+      sample.readings = {{intern({"short", "cpu", "s"}), jitter * (run < 6 ? 1e-6 : 1e-4)},
+                         {intern({"long", "cpu", "s"}), jitter * (run < 6 ? 1e-4 : 1e-2)}};
+    };
+    store.add(Purpose::Run, {{"imported"}});
+  }
+  const Line line = store.history().lines.at(0);
+  ASSERT_EQ(line.changes.size(), 1U);
+  EXPECT_EQ(line.series[line.changes[0].series].measure->phase, "long");
+}
+
 TEST_F(UnpairedTest, ChangedWorkIsNoStep) {
   measure(1);
   store.plan.workloads[0].input = "larger";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <unordered_map>
 
 namespace irfarm::judge {
@@ -30,14 +31,16 @@ std::array<Total, 6> totalsOf(const Workload& workload, Step step) {
 /// Gathers readings into one Observations for each series.
 class Collector {
 public:
-  explicit Collector(std::uint64_t machine) : machine(machine) {}
+  Collector(std::uint64_t machine, std::size_t shards) : machine(machine), shards(shards) {}
 
   void add(const Sample& sample, std::size_t round, const Series* series, double value) {
     if (std::isnan(value))
       return;
     const auto [place, isNew] = places.try_emplace(series, all.size());
-    if (isNew)
+    if (isNew) {
       all.push_back({.series = series});
+      least.resize(all.size() * shards, {absent, absent});
+    }
     if (sample.mode == Mode::Duet && series->metric == "wall")
       return;
     Observations& observations = all[place->second];
@@ -46,14 +49,34 @@ public:
     double& total = rounds[round][sideOf(sample)];
     total =
         std::isnan(total) || series->metric == "memory" ? std::fmax(total, value) : total + value;
+    double& own = least[place->second * shards + sample.shard][sideOf(sample)];
     if (sample.machineKey == machine)
-      observations.floor[sideOf(sample)] = std::fmin(observations.floor[sideOf(sample)], value);
+      own = std::fmin(own, value);
   }
 
-  std::vector<Observations> take() { return std::move(all); }
+  std::vector<Observations> take() {
+    for (std::size_t index = 0; index < all.size(); ++index)
+      for (const Side side : {Base, Head})
+        all[index].floor[side] = floorOf(index, side);
+    return std::move(all);
+  }
 
 private:
+  /// Shards may differ in cost, so each counts with its own least value.
+  double floorOf(std::size_t series, Side side) const {
+    double sum = 0;
+    double count = 0;
+    for (const auto& shard : std::span(least).subspan(series * shards, shards))
+      if (!std::isnan(shard[side])) {
+        sum += shard[side];
+        ++count;
+      }
+    return count > 0 ? sum / count : absent;
+  }
+
   std::uint64_t machine;
+  std::size_t shards;
+  std::vector<std::array<double, 2>> least; ///< By series, then shard.
   std::vector<Observations> all;
   std::unordered_map<const Series*, std::size_t> places;
 };
@@ -146,7 +169,7 @@ const Case* Evidence::timeoutBelow(Track track) const {
 
 std::vector<Observations> Evidence::observe(Track track) const {
   const std::array<Total, 6> totals = totalsOf(source.workloadOf(track), track.step);
-  Collector collector(commonestMachine());
+  Collector collector(commonestMachine(), source.cases[track.caseIndex].shards);
   const auto collect = [&](const Sample& sample, std::size_t round) {
     for (const auto& [series, member] : totals)
       collector.add(sample, round, series, sample.*member);

@@ -17,8 +17,8 @@ struct Observations {
   /// For each mode, the value on each side in each complete round; absent where it had none.
   /// Wall times from duets are left out.
   std::array<std::vector<std::array<double, 2>>, 2> rounds;
-  /// Each side's least value for one shard on the run's commonest type of machine. Of all summaries
-  /// it drifts least over time, so sizes, which never run as a pair, are compared by it.
+  /// Each side's least value on the run's commonest type of machine, averaged over shards. Of all
+  /// summaries it drifts least over time, so sizes, which never run as a pair, are compared by it.
   std::array<double, 2> floor{record::absent, record::absent};
 
   const std::vector<std::array<double, 2>>& in(record::Mode mode) const {

@@ -172,6 +172,17 @@ TEST(Judge, QuadraticGrowthIsAScalingRegressionInRecordedNoise) {
   }
 }
 
+TEST(Judge, UnequalShardsDoNotBendALadder) {
+  record::Run run = blankRun({"base", "head"}, 1, {1000, 2000, 4000}, 2);
+  simulate(run, [](Sample& sample, double size) {
+    const double share = size / 8000;
+    sample.cpuSeconds = size * (sample.shard == 0 ? share : 1 - share);
+  });
+  const ScalingRow row = compareFirstTwo(run).scaling.at(0);
+  EXPECT_NEAR(row.headExponent.value_or(0), 1, 0.01);
+  EXPECT_FALSE(row.superlinear);
+}
+
 TEST(Judge, AnUnsureLadderGetsMoreRounds) {
   const Comparison comparison = outcomeOf(
       [](Sample& sample, double size) {

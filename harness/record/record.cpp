@@ -49,7 +49,8 @@ std::string caseLabel(const Run& run, const Case& item) {
   const std::string& name = run.workloadOf(item).name;
   if (item.startup)
     return name + " start-up";
-  return name + " " + (item.size > 0 ? std::to_string(item.size) : item.file);
+  const std::string part = item.size > 0 ? std::to_string(item.size) : item.file;
+  return part.empty() ? name : name + " " + part;
 }
 
 void checkIndices(const Run& run) {
