@@ -20,6 +20,7 @@ import history
 import known
 import pages
 import phases
+import readers
 import runtime_costs
 import verdicts
 from rig import ROOT, Result, Rig, RigError
@@ -46,6 +47,7 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "year": (history.year, 3),
     "html": (pages.comparison, 5),
     "html-year": (pages.year, 5),
+    "readers": (readers.growth, 3),
     "growth": (phases.growth, 3),
     "mem2reg": (phases.mem2reg, 1),
     "schedules": (phases.schedules, 1),

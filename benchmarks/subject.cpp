@@ -33,7 +33,8 @@ std::uint64_t work(std::uint64_t steps, std::size_t kib) {
 
 int main(int argc, char** argv) {
   std::map<std::string, double> options{{"n", 0},         {"fixed", 0},   {"linear", 0},
-                                        {"quadratic", 0}, {"cache", 1e9}, {"sleep_ms", 0}, {"kib", 128}};
+                                        {"quadratic", 0}, {"cache", 1e9}, {"sleep_ms", 0},
+                                        {"kib", 128}};
   for (int index = 1; index < argc; ++index) {
     const std::string word = argv[index];
     const std::size_t equals = word.find('=');
@@ -48,7 +49,9 @@ int main(int argc, char** argv) {
   const double size = options["n"];
   const double perItem = options["linear"] * (size > options["cache"] ? 3 : 1);
   const double steps = options["fixed"] + perItem * size + options["quadratic"] * size * size;
-  std::puts(std::to_string(work(static_cast<std::uint64_t>(steps), static_cast<std::size_t>(options["kib"]))).c_str());
+  std::puts(std::to_string(
+                work(static_cast<std::uint64_t>(steps), static_cast<std::size_t>(options["kib"])))
+                .c_str());
   std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(options["sleep_ms"]));
   return 0; // The bisection benchmark renames this function.
 }

@@ -178,3 +178,6 @@ class Tools(ProgramTest):
         ):
             self.program.module.write_bytes(contents)
             self.check_refused(self.program.start("main", [self.x, K]), f"program.irm: .*{message}")
+        self.program.module.unlink()
+        self.program.module.symlink_to("/dev/zero")
+        self.check_refused(self.program.start("main", [self.x, K]), "not an irfarm module")

@@ -8,6 +8,8 @@
 #include "harness/support/process.h"
 #include "harness/support/text.h"
 
+#include <algorithm>
+
 namespace irfarm::cli {
 namespace {
 

@@ -15,7 +15,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   if (bytes.find("/*") != std::string_view::npos)
     return -1;
   const fs::path path = fuzzing::fileWith(bytes);
-  fuzzing::allow<InputError>([&] { plan::makePlan(suite::loadSuite(path, "/"), plan::Selection()); });
+  fuzzing::allow<InputError>(
+      [&] { plan::makePlan(suite::loadSuite(path, "/"), plan::Selection()); });
   fuzzing::allow<InputError>(
       [&] { cluster::batchScript(cluster::loadProfile(path), {"job", {"run"}, "logs"}); });
   fuzzing::allow<InputError>([&] { fuzzing::require(std::isfinite(suite::parseDuration(bytes))); });

@@ -7,6 +7,7 @@
 #include "harness/support/error.h"
 #include "harness/support/text.h"
 
+#include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
 #include <set>

@@ -10,9 +10,11 @@ namespace irfarm::farm {
 
 void chooseCounters(record::Run& run, const std::vector<measure::Allowance>& ranks,
                     Progress& progress) {
-  if (std::ranges::all_of(ranks, [](const auto& rank) { return rank.machine.counters || rank.cores.empty(); }))
+  if (std::ranges::all_of(
+          ranks, [](const auto& rank) { return rank.machine.counters || rank.cores.empty(); }))
     return;
-  const auto lacking = std::ranges::find_if(ranks, [](const auto& rank) { return !rank.hasValgrind && !rank.cores.empty(); });
+  const auto lacking = std::ranges::find_if(
+      ranks, [](const auto& rank) { return !rank.hasValgrind && !rank.cores.empty(); });
   for (record::Workload& workload : run.workloads) {
     if (workload.metric != "instructions")
       continue;
@@ -31,7 +33,9 @@ void chooseCounters(record::Run& run, const std::vector<measure::Allowance>& ran
 }
 
 void chooseTargets(plan::Plan& plan, std::vector<measure::Allowance>& ranks, Progress& progress) {
-  const auto hasCuda = [](const measure::Allowance& rank) { return !rank.machine.gpu.empty() && !rank.cores.empty(); };
+  const auto hasCuda = [](const measure::Allowance& rank) {
+    return !rank.machine.gpu.empty() && !rank.cores.empty();
+  };
   const bool isAvailable = std::ranges::any_of(ranks, hasCuda);
   std::vector<std::string> onHost;
   bool usesCuda = false;

@@ -90,7 +90,8 @@ void addChanges(Line& line, const std::vector<Level>& levels, const Scale& scale
         stats::findChangePoints(coordinates, scale.smallestAt(typical), scale.driftAt(typical));
   }
   for (const auto& [from, to, before, change] : points) {
-    Change found = scale.describe(levels[from].point, levels[to].point, scale.valueAt(before), change);
+    Change found =
+        scale.describe(levels[from].point, levels[to].point, scale.valueAt(before), change);
     found.series = static_cast<std::uint32_t>(line.series.size());
     found.kind = to > from + 1 ? Kind::Creep : Kind::Step;
     if (!scale.isTooShort(found))

@@ -1,5 +1,6 @@
 #include "harness/measure/fresh_copies.h"
 
+#include "harness/measure/page_cache.h"
 #include "harness/support/error.h"
 
 #include <algorithm>
@@ -18,13 +19,6 @@ constexpr double bytesPerSampledSecond = 100e6;
 constexpr double bytesPerPair = 4e6;
 
 constexpr std::size_t mostLinks = 20'000;
-
-bool isMachineCode(const fs::path& program) {
-  const Descriptor file(::open(program.c_str(), O_RDONLY | O_CLOEXEC));
-  std::array<char, 4> magic{};
-  return file && ::read(file.get(), magic.data(), magic.size()) > 0 &&
-         std::string_view(magic.data(), magic.size()) == "\177ELF";
-}
 
 /// Returns the place of `program` under `root`, with a link to everything else along its path.
 fs::path mirror(const fs::path& program, fs::path root) {

@@ -43,7 +43,9 @@ public:
   }
 
   /// Does what precedes sampling. If a subject cannot be measured, returns the sample that says so.
-  std::optional<Sample> prepare() {
+  std::optional<Sample> prepare(PageCache& pageCache) {
+    if (task.track.head != 0)
+      pageCache.makeAlike(orders[0].front().launch, orders[0].back().launch);
     for (const Seat& each : orders[0]) {
       const std::optional<Setback> setback = input.setback ? input.setback : ensureModule(each);
       if (setback) {
@@ -286,7 +288,7 @@ TaskResult Sampler::run(const Task& task) {
     // So that making the input disturbs no other rank's sample.
     pinThread(task.cores);
     Sitting sitting(plan, bench, task, inputs.get(task));
-    if (std::optional<Sample> failed = sitting.prepare()) {
+    if (std::optional<Sample> failed = sitting.prepare(pageCache)) {
       if (bench.isFull())
         sitting.throwDiskFull();
       result.samples.push_back(std::move(*failed));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/measure/inputs.h"
+#include "harness/measure/page_cache.h"
 
 namespace irfarm::measure {
 
@@ -17,6 +18,7 @@ private:
   const plan::Plan& plan;
   Workbench& bench;
   Inputs inputs;
+  PageCache pageCache;
 };
 
 /// Whether HEAD starts first. It is seeded, and each two rounds hold both orders.

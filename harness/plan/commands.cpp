@@ -31,14 +31,13 @@ suite::Variables shardVariables(const Plan& plan, std::uint32_t caseIndex, std::
 Invocation invoke(const Plan& plan, const Job& job, const suite::Command& command) {
   const suite::Subject& subject = plan.suite.subjects[job.subject];
   const std::optional<suite::InputFile>& file = plan.files[job.caseIndex];
-  suite::Variables variables = subject.vars;
-  variables.merge(shardVariables(plan, job.caseIndex, job.shard));
+  suite::Variables variables = shardVariables(plan, job.caseIndex, job.shard);
   variables["input"] = text(job.input);
   variables["output"] = text(job.output());
   variables["metrics"] = text(job.metrics());
   variables["prefix"] = text(subject.prefix);
   variables["args"] = {file ? file->args : suite::Command(), true};
-  return {suite::expand(command, variables),
+  return {suite::expand(command, subject.vars, variables),
           file && !file->folder.empty() ? file->folder : plan.suite.folder, subject.env};
 }
 

@@ -120,7 +120,8 @@ constexpr auto fieldsOf(const Subject*) {
                     laterField("author", &Subject::author),
                     laterField("date", &Subject::date, "s since 1970"),
                     laterField("depth", &Subject::depth),
-                    laterField("build_key", &Subject::buildKey), laterField("build_error", &Subject::buildError),
+                    laterField("build_key", &Subject::buildKey),
+                    laterField("build_error", &Subject::buildError),
                     laterField("build_log", &Subject::buildLog)};
 }
 

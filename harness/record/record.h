@@ -112,7 +112,7 @@ struct Subject {
   std::string author;
   double date = absent;    ///< Of the commit, in seconds since 1970.
   std::uint64_t depth = 0; ///< Of the commit on its first-parent line. 0 for uncommitted work.
-  std::string buildKey; ///< Its place in the cache: the commit, build settings and toolchain.
+  std::string buildKey;    ///< Its place in the cache: the commit, build settings and toolchain.
   std::string buildError;  ///< Why it did not build. Such subjects come last, and have no samples.
   std::string buildLog;    ///< The end of that build's output.
 

@@ -31,9 +31,7 @@ std::string describeWorkload(const Run& run, std::uint32_t index) {
   std::vector<std::string> cases;
   std::string extras;
   std::uint32_t shards = 1;
-  for (const Case& item : run.cases) {
-    if (item.workload != index)
-      continue;
+  for (const Case& item : std::ranges::equal_range(run.cases, index, {}, &Case::workload)) {
     shards = item.shards;
     if (item.startup)
       extras = ", and size 1 for start-up";

@@ -70,8 +70,10 @@ bool areBuilt(const Comparison& comparison) {
 std::vector<std::string> revisionTexts(const record::Subject& subject) {
   std::vector<std::string> texts;
   if (subject.depth > 0)
-    texts.push_back(subject.commit.starts_with(subject.name) && subject.name.size() >= 12
- ? fmt::format("{} is {}", subject.name, subject.title) : fmt::format("{} is {:.12} {}", subject.name, subject.commit, subject.title));
+    texts.push_back(
+        subject.commit.starts_with(subject.name) && subject.name.size() >= 12
+            ? fmt::format("{} is {}", subject.name, subject.title)
+            : fmt::format("{} is {:.12} {}", subject.name, subject.commit, subject.title));
   if (!subject.isBuilt())
     texts.push_back(fmt::format("{} did not build: {}", subject.name, subject.buildError));
   return texts;

@@ -1,3 +1,4 @@
+find_package(Iconv REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 
 irfarm_library(suite
@@ -6,7 +7,7 @@ irfarm_library(suite
           quantities.cpp shell_words.cpp starter.cpp subject_section.cpp suite.cpp table.cpp
           toml_limits.cpp variables.cpp workload_section.cpp
   PUBLIC irfarm_support
-  PRIVATE irfarm_generate irfarm_phases tomlplusplus::tomlplusplus)
+  PRIVATE irfarm_generate Iconv::Iconv irfarm_phases tomlplusplus::tomlplusplus)
 irfarm_test(suite
   SOURCES diagnostics_test.cpp input_files_test.cpp limits_test.cpp quantities_test.cpp
           suite_test.cpp variables_test.cpp

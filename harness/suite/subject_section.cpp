@@ -57,7 +57,8 @@ bool checkVariableName(const Table& table, const Node& entry) {
   });
 }
 
-Subject readSubject(const Table& table, const fs::path& folder, const fs::path& defaultPrefix, bool isFixed) {
+Subject readSubject(const Table& table, const fs::path& folder, const fs::path& defaultPrefix,
+                    bool isFixed) {
   table.allowOnly({"name", "vars", "env", "prefix", "compile_args", "run_args"});
   table.require("name", "every subject needs one");
   Subject subject{.name = table.name("name").value_or(""),

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <clocale>
 #include <cmath>
+#include <cstdint>
 #include <cwchar>
 #include <fmt/format.h>
 #include <numeric>
@@ -91,7 +92,8 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string suggest(std::string_view name, std::span<const std::string> candidates) {
-  if (candidates.empty())
+  // A distance costs the product of two lengths, and nobody types a name this long.
+  if (candidates.empty() || name.size() > 200)
     return "";
   const auto distance = [&](const std::string& candidate) { return editDistance(name, candidate); };
   const std::string& nearest = *std::ranges::min_element(candidates, {}, distance);

@@ -13,8 +13,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr std::string_view magic = "IRFM";
-
 struct Header {
   std::array<char, 4> magic;
   std::uint32_t version;
@@ -129,12 +127,12 @@ std::string serialize(const ModuleT& module) {
 
 std::string withHeader(std::string_view payload) {
   Header header{{}, formatVersion, payload.size(), checksum(payload)};
-  std::ranges::copy(magic, header.magic.begin());
+  std::ranges::copy(fileMagic, header.magic.begin());
   return std::string(reinterpret_cast<const char*>(&header), sizeof header).append(payload);
 }
 
 ModuleT deserialize(std::string_view bytes) {
-  if (!bytes.starts_with(magic))
+  if (!bytes.starts_with(fileMagic))
     throw InputError("not an irfarm module; irfarm-compile writes those");
   Header header{};
   if (bytes.size() < sizeof header)

@@ -14,6 +14,8 @@
 
 namespace irfarm::module {
 
+inline constexpr std::string_view fileMagic = "IRFM";
+
 inline constexpr std::uint32_t formatVersion = 2;
 inline constexpr std::int64_t dynamicExtent = -1;
 /// Kernels may assume it of every buffer's address.

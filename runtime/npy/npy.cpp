@@ -11,7 +11,6 @@ namespace {
 
 using module::InputError;
 
-constexpr std::string_view magic = "\x93NUMPY";
 /// NumPy's own limit.
 constexpr std::size_t maxDimensions = 64;
 /// What version 1 can hold. Only record types need more.
@@ -88,7 +87,7 @@ std::vector<std::uint8_t> toRowMajor(const Array& columnMajor) {
 } // namespace
 
 Array decodeNpy(std::string_view bytes) {
-  if (!bytes.starts_with(magic))
+  if (!bytes.starts_with(npyMagic))
     throw InputError("not an .npy file; numpy.save writes those");
   auto take = [&](std::size_t count) {
     if (bytes.size() < count)
@@ -96,7 +95,7 @@ Array decodeNpy(std::string_view bytes) {
     bytes.remove_prefix(count);
     return std::string_view(bytes.data() - count, count);
   };
-  int version = static_cast<std::uint8_t>(take(magic.size() + 2)[magic.size()]);
+  int version = static_cast<std::uint8_t>(take(npyMagic.size() + 2)[npyMagic.size()]);
   if (version < 1 || version > 3)
     throw InputError(fmt::format(".npy version {} is not one of 1 to 3", version));
   std::uint32_t headerBytes = 0;
@@ -139,8 +138,8 @@ std::string encodeNpy(const Array& array) {
                   typeCodes.at(static_cast<std::size_t>(array.element)),
                   fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
   // The data starts at a multiple of 64 bytes, after a newline.
-  header.append(63 - (magic.size() + 4 + header.size()) % 64, ' ').push_back('\n');
-  std::string bytes(magic);
+  header.append(63 - (npyMagic.size() + 4 + header.size()) % 64, ' ').push_back('\n');
+  std::string bytes(npyMagic);
   bytes += {1, 0, static_cast<char>(header.size() & 255), static_cast<char>(header.size() >> 8)};
   bytes += header;
   return bytes.append(array.data.begin(), array.data.end());

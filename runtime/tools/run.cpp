@@ -22,11 +22,13 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-std::string readFile(const std::string& path) {
+/// Stops early in a file that does not start with `magic`, which may be endless.
+std::string readFile(const std::string& path, std::string_view magic) {
   File file(std::fopen(path.c_str(), "rb"));
   std::string bytes;
   std::array<char, 65536> chunk;
-  while (file && !std::feof(file.get()) && !std::ferror(file.get()))
+  while (file && !std::feof(file.get()) && !std::ferror(file.get()) &&
+         (bytes.empty() || bytes.starts_with(magic)))
     bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
   if (!file || std::ferror(file.get()))
     throw InputError(std::strerror(errno));
@@ -121,7 +123,7 @@ public:
 
   void load() {
     concerning(options.module, [&] {
-      module = module::deserialize(readFile(options.module));
+      module = module::deserialize(readFile(options.module, module::fileMagic));
       function = &findFunction(module, options.function);
       for (unsigned number = 0; number < options.replicas; ++number)
         replicas.push_back({number, openDevice(module, number)});
@@ -199,7 +201,7 @@ private:
         continue;
       }
       concerning(fmt::format("input {} ({})", inputs.size(), path), [&] {
-        inputs.push_back(decodeNpy(readFile(path)));
+        inputs.push_back(decodeNpy(readFile(path, npyMagic)));
         checkArgument(*function->arguments[inputs.size() - 1], inputs.back());
       });
     }

@@ -6,7 +6,7 @@ import shutil
 import sys
 
 import pytest
-from conftest import costs, needs, row, shell, unsanitized, workload
+from conftest import BIN, costs, needs, row, shell, unsanitized, workload
 
 
 @needs("mlir-opt-22")
@@ -129,6 +129,21 @@ def test_a_small_subject_inherits_no_peak_memory(farm):
     farm.suite(large, workload(name="small", command=["true"]))
     farm.run()
     assert row(farm.compare()["cases"], workload="small", metric="memory")["head"] < 8 << 20
+
+
+@unsanitized
+def test_copies_that_were_written_unalike_have_one_peak_memory(farm):
+    content = (BIN / "irfarm").read_bytes()
+    for name, piece in (("a", 4096), ("b", 1 << 20)):
+        with farm.write(name, "", executable=True).open("wb", buffering=0) as file:
+            for start in range(0, len(content), piece):
+                file.write(content[start : start + piece])
+    subjects = {name: {"vars": {"tool": f"./{name}"}} for name in "ab"}
+    command = ["env", "{tool}", "--version"]
+    farm.suite(workload(command=command), subjects=subjects, min_samples=8, max_samples=8)
+    farm.run()
+    memory = row(farm.compare()["cases"], metric="memory")
+    assert abs(memory["head"] - memory["base"]) < 1 << 19
 
 
 def two_shells(farm, script, threshold):
