@@ -100,7 +100,7 @@ private:
   std::vector<std::set<int>> ancestors;
 };
 
-MATCHER_P2(IsStep, kind, numbers, "") {
+MATCHER_P2(isStep, kind, numbers, "") {
   std::vector<int> found;
   found.reserve(arg.commits.size());
   for (const git::Commit& commit : arg.commits)
@@ -109,7 +109,7 @@ MATCHER_P2(IsStep, kind, numbers, "") {
   return arg.kind == kind && found == numbers;
 }
 
-auto blames(int commit) { return IsStep(Step::Kind::Confirmed, std::vector{commit}); }
+auto blames(int commit) { return isStep(Step::Kind::Confirmed, std::vector{commit}); }
 
 TEST(Search, FindsAnyCulpritAmongMergesAndOneBrokenCommitInTenBuilds) {
   for (int culprit = 1; culprit < 64; ++culprit)
@@ -159,7 +159,7 @@ TEST(Search, ListsBrokenCommitsThatHideTheCulprit) {
   model.costs[11] = 0.05;
   model.broken = {10, 11};
   const std::vector<Step> steps = model.run();
-  ASSERT_THAT(steps, ElementsAre(IsStep(Step::Kind::Hidden, std::vector{10, 11, 12})));
+  ASSERT_THAT(steps, ElementsAre(isStep(Step::Kind::Hidden, std::vector{10, 11, 12})));
   EXPECT_EQ(steps[0].before.hash, "9");
 }
 

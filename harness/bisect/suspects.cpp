@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <unordered_map>
 
 namespace irfarm::bisect {
@@ -99,9 +100,9 @@ std::vector<git::Commit> Suspects::remaining() const {
 
 std::vector<git::Commit> firstParentsIn(std::span<const git::Commit> range) {
   std::vector<git::Commit> line;
-  for (auto each = range.rbegin(); each != range.rend(); ++each)
-    if (line.empty() || (!line.back().parents.empty() && each->hash == line.back().parents.front()))
-      line.push_back(*each);
+  for (const git::Commit& each : std::views::reverse(range))
+    if (line.empty() || (!line.back().parents.empty() && each.hash == line.back().parents.front()))
+      line.push_back(each);
   std::ranges::reverse(line);
   return line;
 }

@@ -3,12 +3,11 @@
 // Each command returns its exit status, and throws InputError for bad usage or input.
 
 #include "harness/plan/plan.h"
+#include "harness/support/error.h"
 
 #include <array>
 
 namespace irfarm::cli {
-
-enum ExitStatus { Fine = 0, Regression = 1, BadInput = 2, Incomplete = 3 };
 
 inline constexpr const char* defaultStore = "results";
 

@@ -12,8 +12,6 @@
 namespace irfarm::cluster {
 namespace {
 
-constexpr int incompleteStatus = 3;
-
 /// Whether the variable describes the job that this process is in, as under scrontab or salloc.
 /// sbatch would hand it on, and the new job's srun would take it for an option.
 bool isOfOwnJob(std::string_view name) {
@@ -73,7 +71,7 @@ int statusOf(std::string_view id, int sbatchStatus) {
   const bool endedItself =
       state.empty() || ((state == "COMPLETED" || state == "FAILED" || state == "COMPLETING") &&
                         job.field("ExitCode") == fmt::format("{}:0", sbatchStatus));
-  return endedItself && sbatchStatus <= incompleteStatus ? sbatchStatus : incompleteStatus;
+  return endedItself && sbatchStatus <= Incomplete ? sbatchStatus : Incomplete;
 }
 
 } // namespace

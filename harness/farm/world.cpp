@@ -20,7 +20,6 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr int incompleteStatus = 3;
 /// Starting thousands of ranks takes longer than any answer should.
 constexpr int silencesToStart = 5;
 
@@ -137,7 +136,7 @@ void World::leave(int status, bool isSupervised) {
   else
     session->pulses.reset();
   if (!session->lastWord)
-    ::_exit(isSupervised ? 0 : incompleteStatus);
+    ::_exit(isSupervised ? Fine : Incomplete);
   const Ticker limit = exitAfter(session->silence, status, "irfarm: MPI could not end cleanly\n");
   if (session->lastWord->tag == Finalize)
     MpiLink::finalize();
@@ -153,7 +152,7 @@ World::World() {
   const Placement placement = ownPlacement();
   if (placement.offersMpi) {
     const Ticker limit =
-        exitAfter(silencesToStart * silenceLimit(), incompleteStatus,
+        exitAfter(silencesToStart * silenceLimit(), Incomplete,
                   "irfarm: some rank never started. A longer IRFARM_SILENCE waits longer\n");
     session.emplace(silenceLimit());
   }

@@ -4,11 +4,6 @@
 
 namespace irfarm::generate {
 
-void Writer::append(fmt::string_view format, fmt::format_args args) {
-  fmt::vformat_to(fmt::appender(buffer), format, args);
-  flushIfFull();
-}
-
 void Writer::flushIfFull() {
   constexpr std::size_t flushBytes = std::size_t{64} << 10;
   if (buffer.size() >= flushBytes)

@@ -15,7 +15,8 @@ public:
   /// Never draw twice from a Random among the arguments: compilers differ in their order.
   template <typename... Args>
   void print(fmt::format_string<const Args&...> format, const Args&... args) {
-    append(format, fmt::make_format_args(args...));
+    fmt::format_to(fmt::appender(buffer), format, args...);
+    flushIfFull();
   }
 
   /// As `print`, for a format in FMT_COMPILE: faster on short lines, and slower to build.
@@ -29,7 +30,6 @@ public:
   void flush();
 
 private:
-  void append(fmt::string_view format, fmt::format_args args);
   void flushIfFull();
 
   int fd;

@@ -37,6 +37,7 @@ protected:
   std::vector<std::string> changes() const {
     const Line all = line();
     std::vector<std::string> texts;
+    texts.reserve(all.changes.size());
     for (const Change& each : all.changes)
       texts.push_back(fmt::format(
           "{} {} {}-{}{}", std::array{"confirmed", "unconfirmed", "refuted"}[int(each.status)],

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 namespace irfarm::history {
 
@@ -134,16 +135,16 @@ std::vector<Stretch> stretchesOf(std::span<const Link> links, const Scale& scale
 
   std::vector<Stretch::Stop> stops(nodes.size());
   std::vector<stats::Difference> edges;
-  for (auto link = links.rbegin(); link != links.rend(); ++link) {
+  for (const auto& link : std::views::reverse(links)) {
     const auto visit = [&](std::uint32_t point, double measured) {
-      const auto node = std::ranges::lower_bound(nodes, Node(link->work, point)) - nodes.begin();
-      stops[node] = {{point}, 0, measured, link->machine};
+      const auto node = std::ranges::lower_bound(nodes, Node(link.work, point)) - nodes.begin();
+      stops[node] = {{point}, 0, measured, link.machine};
       return static_cast<std::uint32_t>(node);
     };
-    const stats::Estimate change = scale.changeOf(*link);
-    const stats::Difference edge{visit(link->from, link->level[0]), visit(link->to, link->level[1]),
+    const stats::Estimate change = scale.changeOf(link);
+    const stats::Difference edge{visit(link.from, link.level[0]), visit(link.to, link.level[1]),
                                  change.value, std::max(change.error, tiny)};
-    if (link->isPair())
+    if (link.isPair())
       edges.push_back(edge);
   }
 

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <fmt/chrono.h>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 namespace irfarm::history {
@@ -149,8 +150,8 @@ std::string importedName(const Point& point) {
 std::vector<RunRequests> requestsOf(std::span<const Entry> runs, std::vector<Point>& points) {
   std::vector<RunRequests> wanted;
   std::map<std::string, std::uint32_t> numbers;
-  for (auto entry = runs.rbegin(); entry != runs.rend(); ++entry) {
-    const record::Run& run = entry->run;
+  for (const Entry& entry : std::views::reverse(runs)) {
+    const record::Run& run = entry.run;
     const bool isAlone = run.subjects.size() == 1;
     Point point{isAlone ? run.subjects.front() : record::Subject()};
     const bool isImported = isAlone && point.name == point.variant &&
@@ -164,7 +165,7 @@ std::vector<RunRequests> requestsOf(std::span<const Entry> runs, std::vector<Poi
         numbers.try_emplace(point.commit.empty() ? moment : point.commit, points.size());
     if (isNew)
       points.push_back(std::move(point));
-    wanted.push_back({&*entry});
+    wanted.push_back({&entry});
     for (std::uint32_t index = 0; index < run.subjects.size(); ++index)
       wanted.back().requests.push_back(
           {{index, index},

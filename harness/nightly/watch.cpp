@@ -79,13 +79,17 @@ public:
   void run() {
     findLast();
     std::vector<std::pair<Trials*, Trial>> found;
+    const auto add = [&](Trials& trials, const Trial& trial, bool isAnchor) {
+      night.checks.push_back({trials.variant(), isAnchor, trial.comparison});
+      found.emplace_back(&trials, trial);
+    };
     for (Trials& trials : variants)
-      found.emplace_back(&trials, add(trials, compareWithLast(trials), false));
+      add(trials, compareWithLast(trials), false);
     if (!night.checks.front().comparison.subjects[judge::Head].isBuilt())
       return;
     for (std::size_t index = 0; index < variants.size(); ++index)
       for (const Trial& trial : compareWithAnchors(variants[index], found[index].second.comparison))
-        found.emplace_back(&variants[index], add(variants[index], trial, true));
+        add(variants[index], trial, true);
     for (std::size_t index = 0; index < found.size(); ++index)
       explain(*found[index].first, found[index].second, night.checks[index]);
     runControl();
@@ -94,11 +98,6 @@ public:
   }
 
 private:
-  const Trial& add(const Trials& trials, const Trial& trial, bool isAnchor) {
-    night.checks.push_back({trials.variant(), isAnchor, trial.comparison});
-    return trial;
-  }
-
   void findLast() {
     if (state.head.empty())
       return;

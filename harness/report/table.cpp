@@ -29,25 +29,32 @@ void Table::add(std::vector<std::string> cells, std::string remark) {
 std::vector<std::size_t> Table::columnWidths(std::size_t room) const {
   std::vector<std::size_t> needed(isRightAligned.size());
   std::vector<std::size_t> widths(isRightAligned.size());
+  std::vector<std::size_t> longestWord(isRightAligned.size());
   std::size_t gaps = 0;
   for (std::size_t column = 0; column < widths.size(); ++column) {
     for (auto row = rows.begin() + 1; row != rows.end(); ++row)
       needed[column] = std::max(needed[column], displayWidth(row->cells[column]));
+    for (const Row& row : rows)
+      for (const std::string_view word : split(row.cells[column], ' '))
+        longestWord[column] = std::max(longestWord[column], displayWidth(word));
     if (needed[column] > 0) {
       widths[column] = std::max(needed[column], displayWidth(rows.front().cells[column]));
       widths[column] = std::min(widths[column], room);
       gaps += gap;
     }
   }
-  // Text gives way before numbers, which are kept whole.
+  // Text gives way at its spaces first, then within words. Numbers are kept whole.
   const auto slack = [&](std::size_t column) {
-    return isRightAligned[column] && widths[column] <= needed[column] ? 0 : widths[column];
+    const std::size_t width = widths[column];
+    if (width <= gap || (isRightAligned[column] && width <= needed[column]))
+      return std::pair(false, std::size_t{0});
+    return std::pair(width > longestWord[column], width);
   };
   std::vector<std::size_t> columns(widths.size());
   std::iota(columns.begin(), columns.end(), 0);
   while (std::accumulate(widths.begin(), widths.end(), gaps) > room + gap) {
     const std::size_t widest = std::ranges::max(columns, {}, slack);
-    if (slack(widest) <= gap)
+    if (slack(widest).second == 0)
       break;
     --widths[widest];
   }

@@ -7,7 +7,9 @@
 
 namespace irfarm {
 
-/// Bad usage or input: the user can mend it. The message names the cause; the exit status is 2.
+enum ExitStatus { Fine = 0, Regression = 1, BadInput = 2, Incomplete = 3 };
+
+/// Bad usage or input: the user can mend it. The message names the cause.
 class InputError : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;

@@ -92,13 +92,15 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string suggest(std::string_view name, std::span<const std::string> candidates) {
-  // A distance costs the product of two lengths, and nobody types a name this long.
-  if (candidates.empty() || name.size() > 200)
+  if (candidates.empty())
     return "";
-  const auto distance = [&](const std::string& candidate) { return editDistance(name, candidate); };
-  const std::string& nearest = *std::ranges::min_element(candidates, {}, distance);
-  if (2 * distance(nearest) <= std::max(name.size(), nearest.size()))
-    return fmt::format("; did you mean '{}'?", nearest);
+  // A distance costs the product of two lengths, and nobody types a name this long.
+  if (name.size() <= 200) {
+    const auto distance = [&](const std::string& other) { return editDistance(name, other); };
+    const std::string& nearest = *std::ranges::min_element(candidates, {}, distance);
+    if (2 * distance(nearest) <= std::max(name.size(), nearest.size()))
+      return fmt::format("; did you mean '{}'?", nearest);
+  }
   return fmt::format("; choose from: {}", fmt::join(candidates, ", "));
 }
 

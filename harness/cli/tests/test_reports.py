@@ -100,6 +100,15 @@ def test_text_fits_100_columns(farm):
     assert "\x1b" not in text
 
 
+def test_a_narrow_table_breaks_at_spaces_before_it_breaks_a_name(farm):
+    name = "a-name-wider-than-other-columns"
+    farm.suite(timed("1000 * size * size", name=name, sizes=SIZES))
+    farm.run()
+    lines = [line for line in write(farm, "text", status=0).splitlines() if "n^2.00" in line]
+    assert lines
+    assert all(name in line and "worse than linear" not in line for line in lines)
+
+
 def test_a_history_fits_100_columns(farm):
     name = "検" * 70
     days = [f"{name},{'p' * 90},{1 + 2 * (day > 9)},s,2024-03-{day:02}\n" for day in range(1, 20)]
