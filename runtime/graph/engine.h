@@ -78,8 +78,15 @@ public:
 private:
   /// Holds the mutex, and leaves no ready command without a thread.
   struct Lock : std::unique_lock<std::mutex> {
-    explicit Lock(Engine& engine) : unique_lock(engine.mutex), engine(engine) {}
+    explicit Lock(Engine& engine) : unique_lock(engine.mutex, std::defer_lock), engine(engine) {
+      lock();
+    }
     ~Lock() { engine.summonWorkers(); }
+    void lock() {
+      if (!try_lock())
+        contend();
+    }
+    void contend();
     Engine& engine;
   };
 

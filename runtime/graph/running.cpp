@@ -22,6 +22,19 @@ void attempt(Command& command, Step step) {
 
 } // namespace
 
+/// The mutex is held for well under a microsecond, and waking a thread that slept on it costs its
+/// holder more than that. Yielding, longer each time, lets the holder go on with a warm cache.
+void Engine::Lock::contend() {
+  constexpr int tries = 16;
+  for (int count = 0; count < tries; ++count) {
+    for (int turn = 0; turn <= count; ++turn)
+      std::this_thread::yield();
+    if (try_lock())
+      return;
+  }
+  unique_lock::lock();
+}
+
 bool Engine::isInTask() { return runsTask; }
 
 void Engine::refuseInTask() {
