@@ -194,8 +194,8 @@ TEST(Simt, AFaultIsNoDivergence) {
 
 TEST(Simt, LibdeviceBecomesLibm) {
   Words results = run(R"(%f = uitofp i32 %tid to float
-      %root = call float @__nv_rsqrtf(float %f)
-      %erf = call float @__nv_erff(float %root)
+      %eighth = fdiv float %f, 8.0
+      %erf = call float @__nv_erff(float %eighth)
       %r = bitcast float %erf to i32)" +
                       keep);
   EXPECT_FLOAT_EQ(std::bit_cast<float>(results[4]), std::erf(0.5F));

@@ -17,7 +17,6 @@ target triple = "nvptx64-nvidia-cuda"
 @tile = internal addrspace(3) global [64 x i32] undef, align 4
 @huge = internal addrspace(3) global [49153 x i8] undef
 declare float @__nv_erff(float)
-declare float @__nv_rsqrtf(float)
 declare float @__nv_j0f(float)
 define internal void @forever() {
   call void @forever()

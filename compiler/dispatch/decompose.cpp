@@ -342,6 +342,8 @@ LogicalResult expandSoftmax(linalg::SoftmaxOp op) {
 } // namespace
 
 LogicalResult decompose(ModuleOp module) {
+  // Only this pass may vouch for an index.
+  module.walk([](tensor::ExtractOp op) { op->removeDiscardableAttr(irf::inBoundsAttr); });
   if (module.walk([](linalg::SoftmaxOp op) { return WalkResult(expandSoftmax(op)); })
           .wasInterrupted())
     return failure();

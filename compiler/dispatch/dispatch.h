@@ -27,6 +27,9 @@ bool isElementwise(mlir::linalg::GenericOp op);
 /// Whether it is a fill or a broadcast, which cost no more to repeat than to load.
 bool isFreeToRepeat(mlir::linalg::GenericOp op);
 
+/// Returns the new input's element.
+mlir::Value addInput(mlir::linalg::GenericOp op, mlir::Value tensor, mlir::AffineMap map);
+
 /// Merges elementwise generics into their consumers. Returns the number merged.
 std::int64_t fuseProducers(mlir::ModuleOp module);
 

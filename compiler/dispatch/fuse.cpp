@@ -145,6 +145,15 @@ bool isFreeToRepeat(GenericOp op) {
          llvm::all_of(llvm::drop_end(op.getIndexingMapsArray()), isBroadcast);
 }
 
+Value addInput(GenericOp op, Value tensor, AffineMap map) {
+  unsigned position = op.getNumDpsInputs();
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  maps.insert(maps.begin() + position, map);
+  op.setIndexingMapsAttr(Builder(op).getAffineMapArrayAttr(maps));
+  op.getInputsMutable().append(tensor);
+  return op.getBody()->insertArgument(position, getElementTypeOrSelf(tensor), op.getLoc());
+}
+
 std::int64_t fuseProducers(ModuleOp module) {
   std::int64_t merged = 0;
   for (auto function : module.getOps<func::FuncOp>()) {

@@ -49,16 +49,6 @@ bool tryToMark(GenericOp op) {
   return true;
 }
 
-/// Adds an input, and returns its element.
-Value addInput(GenericOp op, Value tensor, AffineMap map) {
-  unsigned position = op.getNumDpsInputs();
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  maps.insert(maps.begin() + position, map);
-  op.setIndexingMapsAttr(Builder(op).getAffineMapArrayAttr(maps));
-  op.getInputsMutable().append(tensor);
-  return op.getBody()->insertArgument(position, getElementTypeOrSelf(tensor), op.getLoc());
-}
-
 void readInitialAsInput(GenericOp op, std::int64_t number) {
   OpOperand* output = op.getDpsInitOperand(number);
   Value element = addInput(op, output->get(), op.getMatchingIndexingMap(output));

@@ -164,15 +164,8 @@ private:
       Sizes sizes = sizesOf(old);
       output->set(builder.empty(cast<RankedTensorType>(old.getType()), sizes));
       record(output->get(), sizes);
-      if (element.use_empty())
-        continue;
-      unsigned position = op.getNumDpsInputs();
-      SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-      maps.insert(maps.begin() + position, map);
-      op.setIndexingMapsAttr(builder.getAffineMapArrayAttr(maps));
-      op.getInputsMutable().append(old);
-      element.replaceAllUsesWith(
-          op.getBody()->insertArgument(position, element.getType(), element.getLoc()));
+      if (!element.use_empty())
+        element.replaceAllUsesWith(addInput(op, old, map));
     }
   }
 

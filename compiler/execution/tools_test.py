@@ -19,6 +19,17 @@ func.func @main(%a: tensor<2xi32>) {
   return
 }
 """
+VOUCHED_FOR = """
+func.func @main(%a: tensor<3xi32>, %k: index) -> tensor<3xi32> {
+  %r = tensor.generate {
+  ^bb0(%i: index):
+    %j = arith.muli %i, %k : index
+    %v = tensor.extract %a[%j] {irf.in_bounds} : tensor<3xi32>
+    tensor.yield %v : i32
+  } : tensor<3xi32>
+  return %r : tensor<3xi32>
+}
+"""
 K = np.int32(7)
 
 
@@ -129,6 +140,17 @@ class Tools(ProgramTest):
         ):
             self.check_refused(tool("irfarm-compile", *arguments), message)
         self.assertFalse(output.exists())
+
+    def test_a_leading_zero_is_not_octal(self):
+        program = Program(self.folder, NEGATE, ["--threads", "08"])
+        flags = ["--replicas", "010", "--output", self.folder / "r{replica}.npy"]
+        process = program.start("main", [self.x, K], *flags, "--output", self.folder / "k.npy")
+        self.assertEqual(process.returncode, 0, process.stderr)
+        self.assertEqual(len(list(self.folder.glob("r?.npy"))), 10)
+
+    def test_the_input_cannot_switch_a_bounds_check_off(self):
+        process = Program(self.folder, VOUCHED_FOR).start("main", [np.zeros(3, "i4"), 10**11])
+        self.check_refused(process, "an index is out of range", 1)
 
     def test_compiler_reports_errors_with_their_place(self):
         source = self.program.source

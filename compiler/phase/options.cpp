@@ -17,6 +17,11 @@ std::string checkResource(std::string_view name) {
 
 } // namespace
 
+unsigned ScheduleOptions::limitOf(std::string_view resource) const {
+  auto given = overlapLimits.find(std::string(resource));
+  return given == overlapLimits.end() ? 1 : given->second;
+}
+
 std::string ScheduleOptions::addOverlapLimit(std::string_view assignment) {
   std::size_t split = assignment.find('=');
   if (split == std::string_view::npos)

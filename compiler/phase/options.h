@@ -31,6 +31,8 @@ struct ScheduleOptions {
   unsigned reruns = 0;
   bool check = false; ///< Validate the result with the separate checker.
 
+  unsigned limitOf(std::string_view resource) const;
+
   /// Each takes the text of one flag, and returns what is wrong with it or an empty string.
   std::string addOverlapLimit(std::string_view assignment);
   std::string addSharedBandwidth(std::string_view resource);

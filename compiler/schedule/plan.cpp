@@ -58,10 +58,7 @@ public:
         isLegacy(options.legacy.contains("scheduler")), nests(program.nests.size()),
         functions(program.functions.size()), builder(program, nests) {
     for (auto [resource, name] : llvm::enumerate(resourceNames)) {
-      auto given = options.schedule.overlapLimits.find(std::string(name));
-      limits[resource] = given == options.schedule.overlapLimits.end()
-                             ? 1
-                             : static_cast<std::int32_t>(given->second);
+      limits[resource] = static_cast<std::int32_t>(options.schedule.limitOf(name));
       problem.isShared[resource] = options.schedule.sharedBandwidth.contains(std::string(name));
     }
   }
@@ -283,10 +280,9 @@ private:
 
 void report(const Overflow& overflow, const Options& options) {
   std::string name(resourceNames[overflow.resource]);
-  auto given = options.schedule.overlapLimits.find(name);
   mlir::InFlightDiagnostic error = mlir::emitError(overflow.op->getLoc());
   error << "found no order that keeps " << name << " within its overlap limit of "
-        << (given == options.schedule.overlapLimits.end() ? 1 : given->second) << ": ";
+        << options.schedule.limitOf(name) << ": ";
   if (overflow.isRecursive)
     error << "a transfer is in flight across this recursive call";
   else

@@ -21,6 +21,13 @@ std::string checkLegacy(const std::string& name) {
          CLI::detail::join(legacyNames, ", ");
 }
 
+/// CLI11 would read 010 as octal.
+std::string decimal(std::string text) {
+  while (text.starts_with('0') && std::isdigit(static_cast<unsigned char>(text[1])) != 0)
+    text.erase(0, 1);
+  return text;
+}
+
 void addSwitch(CLI::App& app, const std::string& name, bool& value, const std::string& help) {
   app.add_option_function<std::string>(
          name, [&value](const std::string& word) { value = word == "on"; }, help)
@@ -50,8 +57,10 @@ void addScheduleOptions(CLI::App& app, ScheduleOptions& options) {
       ->check(CLI::ExistingFile);
   app.add_option("--memory-limit", options.memoryLimit, "A soft limit on the estimated peak")
       ->type_name("BYTES")
+      ->transform(decimal)
       ->check(CLI::Range(std::uint64_t{1}, maxMemoryLimit));
   app.add_option("--reruns", options.reruns, "Schedules to try again, each at 0.9 of the limit")
+      ->transform(decimal)
       ->check(CLI::Range(0U, maxReruns))
       ->needs("--memory-limit")
       ->capture_default_str();
@@ -89,6 +98,7 @@ int run(int argc, char** argv) {
   app.add_option("--metrics", options.metrics, "Write phase times and counters as JSON")
       ->type_name("FILE");
   app.add_option("--threads", options.threads, "Threads to compile with")
+      ->transform(decimal)
       ->check(CLI::Range(1U, 1024U))
       ->capture_default_str();
   app.add_option("--stop-after", options.stopAfter,
@@ -105,6 +115,7 @@ int run(int argc, char** argv) {
   addScheduleOptions(app, options.schedule);
   addCudaOptions(app, options.cuda);
   app.add_option("-O", options.optLevel, "How hard to optimise kernels")
+      ->transform(decimal)
       ->check(CLI::Range(0U, 3U))
       ->capture_default_str();
   try {

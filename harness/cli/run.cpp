@@ -11,6 +11,11 @@
 namespace irfarm::cli {
 namespace {
 
+void requireInstalled(const plan::Plan& plan) {
+  if (const auto missing = plan::findUninstalled(plan))
+    throw InputError("there is no " + *missing + " until a revision is built: give --rev");
+}
+
 int printPlan(const RunOptions& options) {
   const suite::Suite suite = loadSuite(options);
   plan::Recipe recipe{options.selection};
@@ -29,8 +34,11 @@ int printPlan(const RunOptions& options) {
     builds = "Revisions that are not in the cache: " + std::to_string(missing.size()) + ".\n";
   }
   plan::Plan plan = plan::makePlan(suite, recipe);
-  if (recipe.installs.empty())
+  if (recipe.installs.empty()) {
+    if (plan.suite.build)
+      requireInstalled(plan);
     plan::recordBinaries(plan);
+  }
   if (farm::World().rank() == 0)
     emit(report::planListing(plan.run) + builds);
   return Fine;
@@ -65,8 +73,7 @@ int run(const RunOptions& options) {
     if (!options.revisions.empty())
       recipe.installs = farm.build(resolveAll(farm.repository(), options.revisions));
     else if (farm.suite().build)
-      if (const auto missing = plan::findUninstalled(plan::makePlan(farm.suite(), recipe)))
-        throw InputError("there is no " + *missing + " until a revision is built: give --rev");
+      requireInstalled(plan::makePlan(farm.suite(), recipe));
     return printComparisons(farm.measure(std::move(recipe), options.resume ? farm::Reuse::Unfinished
                                                                            : farm::Reuse::Nothing));
   });

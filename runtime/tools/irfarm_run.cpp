@@ -19,6 +19,13 @@ std::string checkLegacy(const std::string& name) {
          CLI::detail::join(legacyNames, ", ");
 }
 
+/// CLI11 would read 010 as octal.
+std::string decimal(std::string text) {
+  while (text.starts_with('0') && std::isdigit(static_cast<unsigned char>(text[1])) != 0)
+    text.erase(0, 1);
+  return text;
+}
+
 std::string stripAt(const std::string& path) { return path.substr(path.starts_with('@') ? 1 : 0); }
 
 WatchRequest parseWatch(const std::string& text) {
@@ -52,6 +59,7 @@ int parseAndRun(int argc, char** argv) {
   app.add_option("--replicas", options.replicas,
                  "Run on this many devices; {replica} in a path stands for each one's number")
       ->type_name("N")
+      ->transform(decimal)
       ->check(CLI::Range(1U, maxReplicas));
   app.add_option("--profile", options.profile, "Write times for irfarm-compile --profile")
       ->type_name("FILE");

@@ -101,3 +101,4 @@ def test_mistakes_come_before_any_build(farm, project, arguments, cause):
 
 def test_a_suite_that_needs_a_build_asks_for_a_revision(farm, project):
     assert "give --rev" in farm.run(status=2).stderr
+    assert "give --rev" in farm.run("--dry-run", status=2).stderr

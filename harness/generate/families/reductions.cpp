@@ -67,7 +67,7 @@ public:
       throw InputError(fmt::format("reductions: 4 x rows x extent is at most {}, not {}",
                                    maxElements, elements()));
     if (inputBound() < 1)
-      throw InputError(fmt::format("reductions: a sum of {} elements after {} ops would round; "
+      throw InputError(fmt::format("reductions: reducing {} elements after {} ops would round; "
                                    "lower extent, rows or body",
                                    elements() / results(), body));
   }
