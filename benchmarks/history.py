@@ -2,15 +2,12 @@
 
 import importlib.util
 import json
-import os
 import statistics
-import subprocess
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from rig import Command, Result, Rig, RigError, call
+from rig import Command, Result, Rig, call, usage_of
 
 # A mark this near a planted step has found it.
 TOLERANCE = 2
@@ -64,15 +61,6 @@ def steps(rig: Rig, runs: int) -> Iterator[Result]:
         )
 
 
-def seconds_and_megabytes(command: Command) -> tuple[float, float]:
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
-        raise RigError(f"{' '.join(map(str, command))} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
-
-
 def year(rig: Rig, runs: int) -> Iterator[Result]:
     """compare and history on 365 nights of 1,000 series, with anchors and controls."""
     store = rig.new_folder("year")
@@ -85,9 +73,9 @@ def year(rig: Rig, runs: int) -> Iterator[Result]:
         ("history as JSON", ["history", "--format", "json"], 10),
     ):
         command: Command = [rig.irfarm, *arguments, "--store", store]
-        costs = [seconds_and_megabytes(command) for _ in range(runs)]
-        seconds = statistics.median(cost[0] for cost in costs)
-        megabytes = max(cost[1] for cost in costs)
+        costs = [usage_of(command, store, accept=(0, 1)) for _ in range(runs)]
+        seconds = statistics.median(cost.wall_seconds for cost in costs)
+        megabytes = max(cost.megabytes for cost in costs)
         yield Result(
             f"{what}, of {nights} nights",
             f"{seconds:.2f} s, {megabytes:.0f} MB",

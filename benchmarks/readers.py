@@ -1,13 +1,11 @@
 """What ten times the input costs each reader, in the shapes that could make it quadratic."""
 
 import json
-import os
-import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rig import Command, Result, Rig, RigError, call
+from rig import Command, Result, Rig, call, usage_of
 
 LIMIT_GROWTH = 20  # Sorting, and caches that stop fitting, add to 10. Quadratic would be 100.
 LEAST_SECONDS = 0.03  # Under this, what is left after start-up is noise.
@@ -28,7 +26,6 @@ class Inputs:
         return (template.replace("#", str(number)) for number in range(self.count))
 
     def write(self, name: str, *parts: str | Iterable[str]) -> Path:
-        """Piece by piece, since a child inherits this process's peak memory."""
         path = self.folder / name
         with path.open("w") as file:
             for part in parts:
@@ -150,15 +147,8 @@ SHAPES: dict[str, tuple[Shape, int]] = {
 def cost(rig: Rig, shape: Shape, count: int) -> tuple[float, float]:
     """User CPU seconds, and peak resident megabytes."""
     folder = rig.new_folder("reader")
-    command = shape(Inputs(rig.irfarm, folder, count))
-    log = folder / "log"
-    with log.open("w") as errors:
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=errors)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        raise RigError(f"{command} exited with {process.returncode}\n{log.read_text()}")
-    return usage.ru_utime, usage.ru_maxrss * 1024 / 1e6
+    usage = usage_of(shape(Inputs(rig.irfarm, folder, count)), folder)
+    return usage.user_seconds, usage.megabytes
 
 
 def growth(rig: Rig, runs: int) -> Iterator[Result]:

@@ -45,6 +45,26 @@ def wall_seconds(command: Command) -> float:
     return time.perf_counter() - start
 
 
+@dataclass(frozen=True)
+class Usage:
+    wall_seconds: float
+    user_seconds: float
+    megabytes: float
+
+
+def usage_of(command: Command, folder: Path, accept: Sequence[int] = (0,)) -> Usage:
+    """GNU time starts the command, since a child of this process would inherit its peak RSS."""
+    timed: Command = ["time", "--quiet", "--format", "\n%e %U %M", *command]
+    done = subprocess.run(
+        timed, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False
+    )
+    if done.returncode not in accept:
+        line = " ".join(map(str, command))
+        raise RigError(f"{line} exited with {done.returncode}\n{done.stderr}")
+    wall, user, kib = map(float, done.stderr.splitlines()[-1].split())
+    return Usage(wall, user, kib * 1024 / 1e6)
+
+
 def exactly(samples: int) -> Table:
     return {"min_samples": samples, "max_samples": samples}
 
