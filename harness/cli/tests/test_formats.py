@@ -81,3 +81,42 @@ def test_the_next_night_knows_the_last_commit_measured(farm, project):
     suite.write_text(suite.read_text().replace('"project"', '"nights"'))
     project.night(status=3)
     assert SLOWER in " ".join(project.last_night()["notes"])
+
+
+@pytest.fixture
+def watched(farm, project):
+    """The store of four nights, with the repository and the suites that made it."""
+    shutil.rmtree(project.folder)
+    shutil.copytree(Path(__file__).parent / "watched", farm.root, dirs_exist_ok=True)
+    script = "git init -b main repo && cd repo && git fast-import < ../repo.fast-import"
+    assert farm.execute(["sh", "-c", f"{script} && git reset --hard"]).returncode == 0
+    opened(farm, "format-1-watched")
+    return project
+
+
+def test_stored_nights_go_on_from_their_last_commit(farm, watched):
+    accepted, last = watched.git("rev-parse", "main~2", "main").split()
+    farm.write("repo/cost", "900000\n")
+    slower = watched.commit("Check everything thrice")
+    watched.commit()
+    text = farm.cli("nightly", "nights.toml", status=1).stdout
+    assert f"{last[:12]}.." in text
+    assert f"CULPRIT: {slower[:12]}" in text
+
+    lines = json.loads(farm.cli("history", "--format", "json").stdout)["lines"]
+    changes = [each for each in row(lines, suite="watched")["changes"] if each["phase"] == "work"]
+    changes.sort(key=lambda each: each["after"])
+    assert [(each["culprit"], each["after"]) for each in changes] == [
+        (accepted, 5000),
+        (slower, 900000),
+    ]
+    assert changes[0]["acknowledged"]["reason"] == "checks more"
+    assert row(farm.compare("v1", "v2", status=1)["cases"], workload="parse")["head"] > 3
+
+
+def test_a_stored_journal_is_resumed(farm, watched):
+    (journal,) = farm.store.glob("*.journal")
+    before = set(values_in(farm, journal))
+    assert "resuming" in farm.cli("run", "held.toml", "--resume").stderr
+    assert before < set(values_in(farm, journal.with_suffix(".h5")))
+    assert row(farm.compare(status=1)["cases"], phase="work")["samples"] == 4
