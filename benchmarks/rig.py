@@ -45,6 +45,11 @@ def wall_seconds(command: Command) -> float:
     return time.perf_counter() - start
 
 
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 @dataclass(frozen=True)
 class Usage:
     wall_seconds: float
@@ -96,6 +101,12 @@ class Job:
         """Returns the wall time of the whole process. Without `ranks`, there is no mpirun."""
         mpi = [] if ranks is None else ["-n", str(ranks)]
         return wall_seconds([self.irfarm, "run", self.suite, "--store", self.store, *mpi])
+
+    def cpu_seconds(self) -> float:
+        """Runs it, and returns the CPU time of the whole job."""
+        before = children_seconds()
+        self.run()
+        return children_seconds() - before
 
     def compare(self, base: str = "base", head: str = "head") -> Any:
         command: Command = [self.irfarm, "compare", base, head, "--store", self.store]
@@ -165,10 +176,6 @@ class Rig:
         """At the machine's fastest, so that a case lasts at least as long as it is meant to."""
         steps = 10_000_000
         command: Command = [self.program, f"fixed={steps}"]
-
-        def children_seconds() -> float:
-            usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-            return usage.ru_utime + usage.ru_stime
 
         def cpu_ms() -> float:
             before = children_seconds()

@@ -24,10 +24,11 @@ def slowdown(rig: Rig, runs: int) -> Iterator[Result]:
     """4% more work in a command of 200 ms, on default settings."""
     workload = {"name": "work", "files": rig.files(1), "command": ["{program}", "{cost}"]}
     rows = []
+    costs = []
     for _ in range(runs):
         subjects = rig.pair({"cost": rig.costs(fixed=205)}, {"cost": rig.costs(fixed=205 * 1.04)})
         job = rig.job("slowdown", [workload], subjects)
-        job.run()
+        costs.append(job.cpu_seconds())
         rows += totals(job.compare()["cases"])
 
     verdicts = [row["verdict"] for row in rows]
@@ -36,7 +37,8 @@ def slowdown(rig: Rig, runs: int) -> Iterator[Result]:
     )
     yield Result(
         "4% more work",
-        f"{tally(verdicts)}; medians: {base * 1000:.0f} ms, {ratio - 1:+.1%}, {pairs:g} pairs",
+        f"{tally(verdicts)}; medians: {base * 1000:.0f} ms, {ratio - 1:+.1%}, {pairs:g} pairs; "
+        f"{statistics.mean(costs):.1f} s of CPU on average",
         "regressed in 19 of 20",
         20 * verdicts.count("regressed") >= 19 * runs,
     )
@@ -49,15 +51,17 @@ def copies(rig: Rig, runs: int) -> Iterator[Result]:
     workload = {"name": "same", "files": rig.files(cases), "command": command}
     alarmed = 0
     verdicts = []
+    costs = []
     for _ in range(runs):
         job = rig.job("copies", [workload], rig.pair())
-        job.run()
+        costs.append(job.cpu_seconds())
         rows = job.compare()["cases"]
         alarmed += any(row["verdict"] in ALARMS for row in rows)
         verdicts += [row["verdict"] for row in totals(rows)]
     yield Result(
         f"copies over {cases} cases",
-        f"an alarm in {alarmed} of {runs} runs; cases: {tally(verdicts)}",
+        f"an alarm in {alarmed} of {runs} runs; cases: {tally(verdicts)}; "
+        f"{statistics.mean(costs):.1f} s of CPU on average",
         "at most 1 in 20 runs",
         20 * alarmed <= runs,
     )

@@ -62,7 +62,9 @@ plan::Selection Trials::selectionOf(const Request& request) const {
 
 std::optional<Trial> Trials::recall(const git::Commit& base, const git::Commit& head,
                                     const Request& request) {
-  const plan::Plan plan = plan::makePlan(job.suite(), selectionOf(request));
+  // A build's own programs are matched by its key, so here they are made not to exist.
+  const plan::Plan plan = plan::makePlan(
+      job.suite(), plan::Recipe{selectionOf(request), {{{.name = "any"}, "/nonexistent"}}});
   const Run& wanted = plan.run;
   const std::set<std::string> cases = casesOf(wanted);
   const std::array keys{job.keyOf(base), job.keyOf(head)};
@@ -93,7 +95,9 @@ std::optional<Trial> Trials::recall(const git::Commit& base, const git::Commit& 
       continue;
     if (std::optional<Trial> trial = tryRun(entry.run, [&] {
           std::optional<Run> run = job.store().load(entry);
-          return run ? std::make_shared<const Run>(std::move(*run)) : nullptr;
+          return run && plan::wouldMeasureTheSame(*run, plan)
+                     ? std::make_shared<const Run>(std::move(*run))
+                     : nullptr;
         }))
       return trial;
   }

@@ -44,21 +44,6 @@ std::uint64_t settle(const fs::path& folder) {
 
 std::string keyOf(std::string_view text) { return fmt::format("{:016x}", hashBytes(text)); }
 
-void removeTree(const fs::path& path) {
-  std::error_code failed;
-  fs::remove_all(path, failed);
-  if (!failed)
-    return;
-  const auto unlock = [&](const fs::directory_entry& entry) {
-    if (!entry.is_symlink() && entry.is_directory())
-      fs::permissions(entry, fs::perms::owner_all, fs::perm_options::add, failed);
-  };
-  unlock(fs::directory_entry(path));
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path))
-    unlock(entry);
-  fs::remove_all(path);
-}
-
 fs::path Cache::folderFor(const suite::Build& settings) {
   if (!settings.cache.empty())
     return settings.cache.has_filename() ? settings.cache : settings.cache.parent_path();

@@ -8,9 +8,6 @@ namespace irfarm::build {
 /// Sixteen hex digits that stand for `text`, as all names in the cache are.
 std::string keyOf(std::string_view text);
 
-/// Also removes what a build made read-only.
-void removeTree(const fs::path& path);
-
 /// The cache's layout, and the life of its entries.
 class Cache {
 public:

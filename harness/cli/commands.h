@@ -68,7 +68,8 @@ struct AbOptions : ReportOptions {
   suite::Measure measure;
   std::optional<std::uint32_t> minSamples;
   std::uint32_t warmup = 1;
-  std::uint32_t cores = 1;
+  std::optional<std::uint32_t> cores;
+  std::string prepare;
   std::string store; ///< Empty to keep nothing.
   std::vector<std::string> arguments;
 };

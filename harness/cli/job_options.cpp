@@ -139,7 +139,7 @@ void addAb(CommandLine& line) {
               "Of one execution; 120s by default");
   addChoice(command, "--metric", measure.metric, {"cpu", "wall", "instructions"}, "cpu by default");
   addChoice(command, "--pairing", measure.pairing, {"auto", "duet", "interleaved"},
-            "Choose interleaved if the two cannot run at once");
+            "auto by default, which finds out whether the two can run at once");
   const auto addCount = [app = &command](const char* name, auto& count, std::uint32_t least,
                                          const char* help) {
     app->add_option(name, count, help)
@@ -149,7 +149,9 @@ void addAb(CommandLine& line) {
   addCount("--min-samples", options.minSamples, 1, "The fewest pairs");
   addCount("--max-samples", measure.maxSamples, 1, "The most pairs");
   addCount("--warmup", options.warmup, 0, "Untimed executions of each; 1 by default");
-  addCount("--cores", options.cores, 1, "For commands with threads; 1 by default");
+  addCount("--cores", options.cores, 1, "Of each; by default 1, and several if it uses them");
+  command.add_option("--prepare", options.prepare, "Runs untimed before each execution")
+      ->type_name("CMD");
   command.add_option("--store", options.store, "Keep the samples here")->type_name("DIR");
   addReport(command, options);
 }

@@ -202,9 +202,10 @@ private:
       hasOtherTimeUnit |= measure.times != measure.over;
     }
     if (const std::string better = folded(cell(Column::Better)); !better.empty()) {
-      if (!isAnyOf(better, {"lower", "higher"}))
+      if (!isAnyOf(better, {"lower", "higher", "neither"}))
         throw InputError(cited(better) + " is neither lower nor higher");
       measure.series.higherIsBetter = better == "higher";
+      measure.series.isJudged = better != "neither";
     }
     if (header.placeOf(Column::Precision))
       measure.series.precision = named<record::Precision>(cell(Column::Precision));

@@ -27,12 +27,11 @@ bool isFreeKey(const std::string& key) {
                         "error_occurred", "error_message", "skipped", "skip_message"});
 }
 
-/// The repetitions of each phase. Each is one round over all shards, in the commoner mode.
+/// The repetitions of each phase. Each is one round over all shards, in the commonest mode.
 void gather(const judge::Evidence& evidence, Track track, judge::Side side,
             std::map<std::string, std::vector<Repetition>>& byPhase) {
-  const Mode mode = evidence.rounds(track, Mode::Duet) > evidence.rounds(track, Mode::Interleaved)
-                        ? Mode::Duet
-                        : Mode::Interleaved;
+  const Mode mode = std::ranges::max({Mode::Interleaved, Mode::Multicore, Mode::Duet}, {},
+                                     [&](Mode each) { return evidence.rounds(track, each); });
   const std::string total = judge::totalPhase(track.step);
   for (const judge::Observations& observations : evidence.observe(track)) {
     const Series& series = *observations.series;

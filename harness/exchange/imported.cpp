@@ -22,8 +22,9 @@ Value SeriesTable::valueOf(const record::Series& series, double value) {
   if (all[place->second] == series)
     return {place->second, value};
   // Workloads may each have their own idea of a name.
-  const std::string rest = fmt::format("{}\n{}\n{}{}", series.metric, checkedName(series.unit),
-                                       series.higherIsBetter, static_cast<int>(series.precision));
+  const std::string rest =
+      fmt::format("{}\n{}\n{}{}{}", series.metric, checkedName(series.unit), series.higherIsBetter,
+                  series.isJudged, static_cast<int>(series.precision));
   const auto [other, isOtherNew] = numbers.try_emplace({series.phase, rest}, all.size());
   if (isOtherNew)
     all.push_back(series);

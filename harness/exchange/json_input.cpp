@@ -52,8 +52,11 @@ void readContext(const JsonValue& context, Imported& result) {
 std::size_t readRepetition(const JsonValue& row, Execution& execution, SeriesTable& table) {
   const double perSecond = std::round(1 / phases::secondsPerUnit(row["time_unit"]));
   for (const auto& [key, metric] : {std::pair("cpu_time", "cpu"), std::pair("real_time", "wall")})
-    if (const std::optional<double> time = row[key].duration())
-      execution.values.push_back(table.valueOf(totalTime(metric), *time / perSecond));
+    if (const std::optional<double> time = row[key].duration()) {
+      record::Series series = totalTime(metric);
+      series.isJudged = series.metric == "wall" || !phases::choseWall(row["name"].name());
+      execution.values.push_back(table.valueOf(series, *time / perSecond));
+    }
   if (execution.values.empty()) {
     execution.status = Status::Unreadable;
     execution.message = "it has no finite time";
@@ -68,7 +71,7 @@ std::size_t readRepetition(const JsonValue& row, Execution& execution, SeriesTab
     if (counter.isNumber())
       execution.values.push_back(
           table.valueOf({checkedName(key), "counter", phases::counterUnit(key), phases::isRate(key),
-                         Precision::Averaged},
+                         Precision::Averaged, phases::isRate(key)},
                         *counter.number()));
   }
   return notFinite;

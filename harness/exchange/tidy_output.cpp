@@ -34,7 +34,7 @@ public:
     set(Column::Metric, series.metric);
     set(Column::Value, value);
     set(Column::Unit, series.unit);
-    set(Column::Better, series.higherIsBetter ? "higher" : "lower");
+    set(Column::Better, !series.isJudged ? "neither" : series.higherIsBetter ? "higher" : "lower");
     set(Column::Precision, nameOf(series.precision));
   }
 
@@ -106,7 +106,7 @@ void TidyWriter::add(const Excerpt& excerpt) {
   const Run& run = excerpt.run;
   for (std::size_t index = 0; index < run.samples.size(); ++index) {
     const Sample& sample = run.samples[index];
-    if (!excerpt.subjects[sample.subject] || !excerpt.cases[sample.caseIndex])
+    if (sample.isRetried || !excerpt.subjects[sample.subject] || !excerpt.cases[sample.caseIndex])
       continue;
     Row row = rowOf(run, index, format == Format::Json);
     bool isWritten = false;

@@ -17,13 +17,39 @@ constexpr std::uint32_t secondStageRounds = 3;
 
 } // namespace
 
-Backlog::Backlog(const judge::Evidence& evidence, std::function<bool(Track)> duetFits)
-    : evidence(evidence), duetFits(std::move(duetFits)) {
+Backlog::Backlog(const judge::Evidence& evidence, Setting setting)
+    : evidence(evidence), setting(std::move(setting)), workloads(evidence.run().workloads.size()) {
   for (const Track track : tracksOf(evidence.run())) {
-    const Workload& workload = evidence.run().workloadOf(track);
-    queues[states[track].needs = {workload.cores, workload.gpusOf(track.step)}];
+    queues[states[track].needs];
+    noteWorkload(track);
   }
   planAll();
+}
+
+void Backlog::noteWorkload(Track track) {
+  WorkloadState& workload = workloads[evidence.run().cases[track.caseIndex].workload];
+  workload.hasSamples |= evidence.hasAny(track);
+  workload.writesOutside |= evidence.writesOutside(track);
+}
+
+void Backlog::planWorkload(std::uint32_t workload) {
+  const std::vector<Case>& cases = evidence.run().cases;
+  const auto first = std::ranges::lower_bound(cases, workload, {}, &Case::workload) - cases.begin();
+  for (auto each = states.lower_bound({.caseIndex = static_cast<std::uint32_t>(first)});
+       each != states.end() && cases[each->first.caseIndex].workload == workload; ++each)
+    plan(each->first);
+}
+
+Backlog::Needs Backlog::needsOf(Track track, const judge::Goal& goal) const {
+  const Workload& workload = evidence.run().workloadOf(track);
+  const WorkloadState& known = workloads[evidence.run().cases[track.caseIndex].workload];
+  bool exclusive = evidence.writesOutside(track);
+  if (!evidence.hasAny(track))
+    exclusive = known.hasSamples
+                    ? known.writesOutside
+                    : workload.pairing == Pairing::Auto && !setting.seemsPrivate(track);
+  return {goal.offersCores || goal.mode == Mode::Multicore ? setting.severalCores : workload.cores,
+          workload.gpusOf(track.step), exclusive && workload.pairing != Pairing::Duet};
 }
 
 void Backlog::planAll() {
@@ -38,9 +64,19 @@ void Backlog::plan(Track track) {
       track.step == Step::Run && (evidence.rounds(compile) == 0 || evidence.failed(compile));
   if (state.roundsOut > 0)
     return;
-  state.goal = lacksModule ? std::nullopt : judge::nextGoal(evidence, track, duetFits(track));
+  const Case& item = evidence.run().cases[track.caseIndex];
+  WorkloadState& workload = workloads[item.workload];
+  const bool isFirstPair =
+      !workload.hasSamples && evidence.run().workloadOf(track).pairing == Pairing::Auto;
+  state.goal =
+      lacksModule || (isFirstPair && workload.first.value_or(track) != track)
+          ? std::nullopt
+          : judge::nextGoal(evidence, track, {setting.fitsTwice(track), setting.severalCores > 1});
   if (!state.goal)
     return;
+  if (isFirstPair)
+    workload.first = track;
+  Queue& queue = queues[state.needs = needsOf(track, *state.goal)];
 
   const std::uint32_t done = evidence.rounds(track);
   std::uint32_t end = state.goal->rounds;
@@ -49,12 +85,16 @@ void Backlog::plan(Track track) {
   state.stage = (done >= 1) + (done >= secondStageRounds) +
                 (done >= evidence.run().workloadOf(track).minSamples);
   state.order = orderOf(track, state);
-  for (std::uint32_t shard = 0; shard < evidence.run().cases[track.caseIndex].shards; ++shard)
+  if (state.goal->offersCores) {
+    queue[keyOf(track, 0, 1)] = state.roundsOut = 1;
+    return;
+  }
+  for (std::uint32_t shard = 0; shard < (isFirstPair ? 1 : item.shards); ++shard)
     for (std::uint32_t round = 0, first = 0; round < end; ++round) {
       if (evidence.has(track, state.goal->mode, round, shard)) {
         first = round + 1;
       } else {
-        ++queues[state.needs][keyOf(track, shard, first)];
+        ++queue[keyOf(track, shard, first)];
         ++state.roundsOut;
       }
     }
@@ -106,7 +146,8 @@ std::optional<measure::Task> Backlog::peek(std::optional<Shard> holds, Needs mos
                        .shard = key.shard,
                        .firstRound = key.firstRound,
                        .rounds =
-                           static_cast<std::uint32_t>(std::clamp<double>(affordable, 1, rounds))};
+                           static_cast<std::uint32_t>(std::clamp<double>(affordable, 1, rounds)),
+                       .offersCores = state.goal->offersCores};
 }
 
 void Backlog::take(const measure::Task& task) {
@@ -127,6 +168,14 @@ void Backlog::finish(const measure::Task& task, std::optional<double> secondsPer
     state.secondsPerPair = secondsPerPair;
   if (evidence.failed(task.track))
     dropAbandoned(task.track);
+  else if (task.mode == Mode::Duet &&
+           judge::chooseMethod(evidence.circumstances(task.track)).mode != Mode::Duet)
+    dropQueued(task.track);
+  const std::uint32_t workload = evidence.run().cases[task.track.caseIndex].workload;
+  const bool wasFirstPair = !workloads[workload].hasSamples;
+  noteWorkload(task.track);
+  if (wasFirstPair)
+    planWorkload(workload);
   plan(task.track);
   if (const Track run{task.track.caseIndex, Step::Run, task.track.head};
       task.track.step == Step::Compile && states.contains(run) && evidence.rounds(run) == 0)
@@ -142,18 +191,22 @@ void Backlog::dropAbandoned(Track failed) {
   const Case& own = cases[failed.caseIndex];
   for (auto each = states.lower_bound({.caseIndex = failed.caseIndex}); each != states.end();
        ++each) {
-    auto& [track, state] = *each;
+    const Track track = each->first;
     // A timeout also ends the larger sizes of a ladder, which come next.
     if (track.caseIndex != failed.caseIndex &&
         (cases[track.caseIndex].workload != own.workload || cases[track.caseIndex].size == 0))
       return;
-    if (!evidence.failed(track) && !evidence.timeoutBelow(track))
-      continue;
-    Queue& queue = queues.at(state.needs);
-    for (auto entry = queue.lower_bound(keyOf(track, 0, 0));
-         entry != queue.end() && entry->first.track == track; entry = queue.erase(entry))
-      state.roundsOut -= entry->second;
+    if (evidence.failed(track) || evidence.timeoutBelow(track))
+      dropQueued(track);
   }
+}
+
+void Backlog::dropQueued(Track track) {
+  State& state = states.at(track);
+  Queue& queue = queues.at(state.needs);
+  for (auto entry = queue.lower_bound(keyOf(track, 0, 0));
+       entry != queue.end() && entry->first.track == track; entry = queue.erase(entry))
+    state.roundsOut -= entry->second;
 }
 
 Backlog::Outlook Backlog::outlook() const {
@@ -168,16 +221,19 @@ Backlog::Outlook Backlog::outlook() const {
       lastTimed = &item;
       lastCost = *state.secondsPerPair;
     }
+    if (state.roundsOut > 0 || !workloads[item.workload].hasSamples)
+      open.insert(track.caseIndex);
     if (state.roundsOut == 0)
       continue;
-    open.insert(track.caseIndex);
     // A track not yet timed is taken to cost what the one before it did, in proportion to its size.
     const bool isLarger = lastTimed && lastTimed->workload == item.workload && lastTimed->size > 1;
     const double growth =
         isLarger ? static_cast<double>(item.size) / static_cast<double>(lastTimed->size) : 1;
-    const std::uint32_t done =
-        std::min(evidence.rounds(track, state.goal->mode), state.goal->rounds);
-    seconds += lastCost * growth * (state.goal->rounds - done) * item.shards;
+    const std::uint32_t least = run.workloadOf(item).minSamples;
+    const std::uint32_t left = std::max(
+        state.goal->rounds - std::min(evidence.rounds(track, state.goal->mode), state.goal->rounds),
+        least - std::min(evidence.rounds(track), least));
+    seconds += lastCost * growth * left * item.shards;
   }
   Outlook outlook{.secondsLeft = seconds > 0 ? std::optional(seconds) : std::nullopt};
   for (std::uint32_t index = 0; index < run.cases.size(); ++index)

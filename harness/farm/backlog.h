@@ -13,6 +13,10 @@ namespace irfarm::farm {
 /// ladder early. Then all get three, and then their minimum, which spreads each case's samples over
 /// time and leaves something for every case at a deadline. Within those stages the longest go
 /// first.
+///
+/// Samples that write outside their own folders could disturb each other from different ranks, so
+/// their tasks are `exclusive`. Until a workload's first pair has shown whether it does, the rest
+/// of the workload waits.
 class Backlog {
 public:
   struct Shard {
@@ -23,8 +27,11 @@ public:
   struct Needs {
     std::size_t cores;
     std::size_t gpus;
+    bool exclusive; ///< Only one such task runs at a time, in the whole job.
 
-    bool fitIn(Needs most) const { return cores <= most.cores && gpus <= most.gpus; }
+    bool fitIn(Needs most) const {
+      return cores <= most.cores && gpus <= most.gpus && (most.exclusive || !exclusive);
+    }
     auto operator<=>(const Needs&) const = default;
   };
 
@@ -35,11 +42,20 @@ public:
     std::optional<double> secondsLeft;
   };
 
-  Backlog(const judge::Evidence& evidence, std::function<bool(record::Track)> duetFits);
+  struct Setting {
+    std::function<bool(record::Track)> fitsTwice; ///< In a node's memory.
+    /// Whether its command gives reason to expect that it writes only where irfarm tells it to.
+    std::function<bool(record::Track)> seemsPrivate;
+    std::uint32_t severalCores = 1;
+  };
+
+  Backlog(const judge::Evidence& evidence, Setting setting);
 
   /// The next work that needs no more than `most`, without id, cores or GPUs. Within a stage it
   /// prefers the shard that a rank already `holds`.
   std::optional<measure::Task> peek(std::optional<Shard> holds, Needs most) const;
+  /// Of what `peek` returned.
+  Needs needsOf(const measure::Task& task) const { return states.at(task.track).needs; }
   /// Takes what `peek` returned.
   void take(const measure::Task& task);
   /// Call once the evidence holds whatever came of it. Rounds that are not there are queued again.
@@ -69,14 +85,25 @@ private:
     std::optional<double> secondsPerPair;
   };
 
+  struct WorkloadState {
+    std::optional<record::Track> first; ///< The one whose first pair the others wait for.
+    bool hasSamples = false;
+    bool writesOutside = false;
+  };
+
   void plan(record::Track track);
+  void planWorkload(std::uint32_t workload);
+  void noteWorkload(record::Track track);
+  Needs needsOf(record::Track track, const judge::Goal& goal) const;
+  void dropQueued(record::Track track);
   void planAll();
   void dropAbandoned(record::Track failed);
   double orderOf(record::Track track, const State& state) const;
   Key keyOf(record::Track track, std::uint32_t shard, std::uint32_t firstRound) const;
 
   const judge::Evidence& evidence;
-  std::function<bool(record::Track)> duetFits;
+  Setting setting;
+  std::vector<WorkloadState> workloads;
   std::map<record::Track, State> states;
   /// Apart, so that no rank searches through work that it cannot do.
   std::map<Needs, Queue> queues;

@@ -17,6 +17,8 @@ public:
   std::optional<std::string> sample();
 
 private:
+  /// The clock of the leases, which stands still while the job is suspended.
+  double workingSeconds();
   void handOut();
   /// Waits a moment for answers, and acts on them. False if none came.
   bool receive();
@@ -29,6 +31,10 @@ private:
   std::vector<std::optional<std::uint32_t>> machines; ///< Each rank's, as an index in the run.
   judge::Evidence evidence;
   Dispatcher dispatcher;
+  std::set<std::pair<std::uint32_t, std::string>> binaries; ///< The run's, by subject and path.
+  double lastAwake = 0;
+  double suspendedSeconds = 0;
+  bool hasWaitedForCores = false;
   bool canRecord = true;
 };
 

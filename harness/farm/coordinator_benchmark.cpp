@@ -103,7 +103,7 @@ plan::Plan planOf(std::string_view shape, std::uint32_t ranks) {
                                .generator = "chains",
                                .sizes = {std::uint64_t{1000} * shards},
                                .shards = shards,
-                               .command = {"true"}});
+                               .command = {"touch", "{output}"}});
   for (suite::Workload& workload : suite.workloads) {
     workload.gpus = shape == "gpus" ? 1 : 0;
     workload.measure.maxSamples = 12;

@@ -1,5 +1,6 @@
 #include "harness/farm/dispatcher.h"
 
+#include "harness/suite/variables.h"
 #include "harness/support/error.h"
 #include "harness/support/text.h"
 
@@ -16,6 +17,13 @@ namespace {
 /// For making the input, which has no time limit of its own when the generator is built in.
 constexpr double leaseGraceSeconds = 600;
 
+/// A command that is told where to write, or reports phases, rarely writes elsewhere too.
+bool seemsPrivate(const suite::Workload& workload) {
+  return workload.phases != suite::PhaseFormat::None ||
+         suite::mentions(workload.command, "output") ||
+         suite::mentions(workload.command, "workdir");
+}
+
 } // namespace
 
 void requireRoom(const plan::Plan& plan, const Resources& resources) {
@@ -28,7 +36,9 @@ void requireRoom(const plan::Plan& plan, const Resources& resources) {
       throw InputError(fmt::format(
           "workload '{}' needs {} and {}, which no rank has; rank 0 on {} has {} and {}",
           workload.name, countOf(workload.cores, "core"), countOf(workload.gpus, "GPU"),
-          ranks[0].machine.host, countOf(ranks[0].cores.size(), "core"),
+          ranks[0].machine.host,
+          countOf(resources.mostCores(0), "core") +
+              (resources.mostCores(0) < ranks[0].cores.size() ? " within its CPU quota" : ""),
           countOf(ranks[0].gpus.size(), "GPU")));
   }
 }
@@ -36,17 +46,18 @@ void requireRoom(const plan::Plan& plan, const Resources& resources) {
 Dispatcher::Dispatcher(const plan::Plan& plan, const judge::Evidence& evidence, Resources pool)
     : plan(plan), run(evidence.run()), resources(std::move(pool)),
       backlog(evidence,
-              [this](Track track) {
-                const Demand demand = demandOf(track, Mode::Duet);
-                return demand.gpus == 0 && demand.memoryBytes <= resources.leastMemoryBytes();
-              }),
-      held(resources.allowances().size()) {
+              {[this](Track track) {
+                 return memoryOf(track, Mode::Duet) <= resources.leastMemoryBytes();
+               },
+               [&plan](Track track) { return seemsPrivate(plan.workloadOf(track.caseIndex)); },
+               resources.severalCores()}),
+      held(resources.allowances().size()), binariesTold(held.size()) {
   noteNewSamples();
   for (std::uint32_t rank = 0; rank < held.size(); ++rank)
     idle.push_back(rank);
 }
 
-Demand Dispatcher::demandOf(Track track, Mode mode) const {
+double Dispatcher::memoryOf(Track track, Mode mode) const {
   const suite::Workload& workload = plan.workloadOf(track.caseIndex);
   const Case& own = run.cases[track.caseIndex];
   double bytes = plan::expectedMemoryBytes(plan, track.caseIndex);
@@ -60,14 +71,13 @@ Demand Dispatcher::demandOf(Track track, Mode mode) const {
           std::min(known->second * static_cast<double>(own.size) / static_cast<double>(like.size),
                    static_cast<double>(workload.measure.memoryLimitBytes));
   }
-  return {workload.cores, run.workloadOf(track).gpusOf(track.step),
-          mode == Mode::Duet ? 2 * bytes : bytes};
+  return mode == Mode::Duet ? 2 * bytes : bytes;
 }
 
 double Dispatcher::leaseSeconds(const measure::Task& task) const {
   const suite::Workload& workload = plan.workloadOf(task.track.caseIndex);
-  // For each side: a compile, the warm-ups, and a sample and its check in each round.
-  const double executions = 2.0 * (1 + workload.warmup + 2.0 * task.rounds);
+  // For each side: a compile, the warm-ups and the samples, each with its preparation and check.
+  const double executions = 6.0 * (1 + workload.warmup + task.rounds + measure::mostAttempts);
   return leaseGraceSeconds + executions * workload.measure.timeoutSeconds *
                                  (task.cachegrind ? measure::cachegrindSlowdown : 1);
 }
@@ -79,18 +89,28 @@ std::vector<Dispatcher::Assignment> Dispatcher::assign(double now) {
     const std::uint32_t rank = *place;
     const measure::Allowance& has = resources.allowances()[rank];
     std::optional<measure::Task> task =
-        backlog.peek(held[rank], {has.cores.size(), has.gpus.size()});
+        backlog.peek(held[rank], {resources.mostCores(rank), has.gpus.size(), !exclusiveRank});
+    if (!task)
+      continue;
+    const Backlog::Needs needs = backlog.needsOf(*task);
     // It waits rather than take smaller work, which could keep the large work waiting for ever.
-    const std::optional<Grant> grant =
-        task ? resources.acquire(rank, demandOf(task->track, task->mode)) : std::nullopt;
+    const std::optional<Grant> grant = resources.acquire(
+        rank, {static_cast<std::uint32_t>(needs.cores), static_cast<std::uint32_t>(needs.gpus),
+               memoryOf(task->track, task->mode)});
     if (!grant)
       continue;
+    if (needs.exclusive)
+      exclusiveRank = rank;
     backlog.take(*task);
     task->id = ++lastId;
     task->cachegrind = run.workloadOf(task->track).cachegrind;
     task->runTarget = run.workloadOf(task->track).runTarget;
     task->cores = grant->cores;
     task->gpus = grant->gpus;
+    task->runStarted = run.header.started;
+    for (std::size_t& told = binariesTold[rank]; told < run.binaries.size(); ++told)
+      if (run.binaries[told].role != Role::Read)
+        task->programs.push_back(run.binaries[told]);
     held[rank] = {task->track.caseIndex, task->shard};
     leases[rank] = {*task, *grant, now + leaseSeconds(*task)};
     assignments.push_back({rank, *task});
@@ -111,6 +131,8 @@ void Dispatcher::noteNewSamples() {
 void Dispatcher::endLease(std::uint32_t rank, std::optional<double> secondsPerPair) {
   const auto lease = leases.extract(rank);
   resources.release(rank, lease.mapped().grant);
+  if (exclusiveRank == rank)
+    exclusiveRank.reset();
   backlog.finish(lease.mapped().task, secondsPerPair);
 }
 

@@ -52,7 +52,7 @@ private:
     double expires;
   };
 
-  Demand demandOf(record::Track track, record::Mode mode) const;
+  double memoryOf(record::Track track, record::Mode mode) const;
   double leaseSeconds(const measure::Task& task) const;
   void noteNewSamples();
   void endLease(std::uint32_t rank, std::optional<double> secondsPerPair);
@@ -67,6 +67,8 @@ private:
   std::list<std::uint32_t> idle;
   std::map<std::uint32_t, Lease> leases;
   std::vector<std::optional<Backlog::Shard>> held; ///< The input that each rank made last.
+  std::vector<std::size_t> binariesTold;      ///< How many of the run's each rank has been told of.
+  std::optional<std::uint32_t> exclusiveRank; ///< The one with an exclusive task.
 };
 
 } // namespace irfarm::farm

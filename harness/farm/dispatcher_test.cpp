@@ -2,6 +2,7 @@
 #include "harness/support/error.h"
 #include "harness/support/random.h"
 
+#include <algorithm>
 #include <gtest/gtest.h>
 
 namespace irfarm::farm {
@@ -19,8 +20,8 @@ protected:
 
   void start(std::size_t ranks, const std::vector<std::uint32_t>& cores, double memory = 1e12) {
     plan = plan::makePlan({.subjects = {{"a"}, {"b"}}, .workloads = {workload}}, plan::Selection());
-    const Resources resources(
-        std::vector(ranks, measure::Allowance{{}, cores, {{"0", "a"}}, memory}));
+    const Resources resources(std::vector(
+        ranks, measure::Allowance{.cores = cores, .gpus = {{"0", "a"}}, .memoryBytes = memory}));
     requireRoom(plan, resources);
     evidence.emplace(plan.run);
     dispatcher.emplace(plan, *evidence, resources);
@@ -82,10 +83,31 @@ TEST_F(DispatcherTest, RanksWaitForMemory) {
 TEST_F(DispatcherTest, ADuetThatWouldNotFitIsInterleaved) {
   workload.sizes = {50'000'000};
   workload.measure.pairing = suite::Pairing::Auto;
-  start(1, {0}, 16e9);
-  EXPECT_EQ(dispatcher->assign(0).at(0).task.mode, Mode::Duet);
-  start(1, {0}, 10e9);
-  EXPECT_EQ(dispatcher->assign(0).at(0).task.mode, Mode::Interleaved);
+  const auto takesDuets = [&](double memory) {
+    start(1, {0}, memory);
+    while (!dispatcher->isDone())
+      finish(dispatcher->assign(0).at(0));
+    return std::ranges::count(plan.run.samples, Mode::Duet, &Sample::mode) > 0;
+  };
+  EXPECT_TRUE(takesDuets(16e9));
+  EXPECT_FALSE(takesDuets(10e9));
+}
+
+TEST(Resources, SiblingThreadsAreOneCore) {
+  const measure::Allowance node{.cores = {0, 1, 2, 3}, .physicalCores = {0, 1, 0, 1}};
+  Resources resources(std::vector(4, node));
+  EXPECT_EQ(resources.width(), 2U);
+  EXPECT_EQ(resources.acquire(0, {}).value_or(Grant()).cores, std::vector{0U});
+  EXPECT_EQ(resources.acquire(1, {}).value_or(Grant()).cores, std::vector{1U});
+  EXPECT_FALSE(resources.acquire(2, {}));
+}
+
+TEST(Resources, AControlGroupsQuotaLimitsTheTasks) {
+  Resources resources(std::vector(4, measure::Allowance{.cores = {0, 1, 2, 3}, .coreQuota = 1}));
+  EXPECT_EQ(resources.width(), 1U);
+  EXPECT_EQ(resources.severalCores(), 1U);
+  EXPECT_TRUE(resources.acquire(0, {}));
+  EXPECT_FALSE(resources.acquire(1, {}));
 }
 
 TEST_F(DispatcherTest, AGpuServesOneTaskAndAMissingOneIsAnError) {
@@ -97,7 +119,9 @@ TEST_F(DispatcherTest, AGpuServesOneTaskAndAMissingOneIsAnError) {
 }
 
 TEST(Resources, GpusOfOneNameAreToldApartByTheirIds) {
-  Resources resources({{{}, {0}, {{"0", "a"}}}, {{}, {1}, {{"0", "b"}}}, {{}, {2}, {{"1", "a"}}}});
+  Resources resources({{.cores = {0}, .gpus = {{"0", "a"}}},
+                       {.cores = {1}, .gpus = {{"0", "b"}}},
+                       {.cores = {2}, .gpus = {{"1", "a"}}}});
   const std::optional<Grant> first = resources.acquire(0, {.gpus = 1});
   ASSERT_TRUE(first);
   EXPECT_TRUE(resources.acquire(1, {.gpus = 1}));

@@ -108,7 +108,8 @@ plan::Install Farm::copyOf(const plan::Install& original) {
 
 store::OpenRun Farm::open(const record::Run& plan, Reuse reuse) {
   if (reuse != Reuse::Nothing) {
-    if (std::optional<store::OpenRun> open = results.resume(plan.header.fingerprint)) {
+    if (std::optional<store::OpenRun> open =
+            results.resume(plan.header.fingerprint, plan::hasSameFiles)) {
       progress.say(fmt::format("resuming run {}, which has {}", open->run().header.id,
                                countOf(open->run().samples.size(), "sample")));
       return std::move(*open);
@@ -139,7 +140,10 @@ Measured Farm::measure(plan::Recipe recipe, Reuse reuse) {
   plan::recordBinaries(plan);
   chooseCounters(plan.run, resources.allowances(), progress);
   if (reuse == Reuse::Anything)
-    if (std::optional<record::Run> run = results.findComplete(plan.run.header.fingerprint))
+    if (std::optional<record::Run> run =
+            results.findComplete(plan.run.header.fingerprint, [&](const record::Run& stored) {
+              return plan::wouldMeasureTheSame(stored, plan);
+            }))
       return {std::move(*run)};
 
   store::OpenRun run = open(plan.run, reuse);

@@ -22,6 +22,8 @@ constexpr auto fieldsOf(const Gpu*) {
 constexpr auto fieldsOf(const Allowance*) {
   return std::tuple{field("machine", &Allowance::machine),
                     field("cores", &Allowance::cores),
+                    field("physical_cores", &Allowance::physicalCores),
+                    field("core_quota", &Allowance::coreQuota),
                     field("gpus", &Allowance::gpus),
                     field("memory", &Allowance::memoryBytes),
                     field("valgrind", &Allowance::hasValgrind),
@@ -36,15 +38,19 @@ constexpr auto fieldsOf(const Task*) {
                     field("first_round", &Task::firstRound),
                     field("rounds", &Task::rounds),
                     field("cachegrind", &Task::cachegrind),
+                    field("offers_cores", &Task::offersCores),
+                    field("programs", &Task::programs),
+                    field("run_started", &Task::runStarted),
                     field("cores", &Task::cores),
                     field("gpus", &Task::gpus),
                     field("run_target", &Task::runTarget)};
 }
 
 constexpr auto fieldsOf(const TaskResult*) {
-  return std::tuple{field("samples", &TaskResult::samples),
-                    field("seconds", &TaskResult::samplingSeconds),
-                    field("fault", &TaskResult::fault)};
+  return std::tuple{
+      field("samples", &TaskResult::samples), field("binaries", &TaskResult::binaries),
+      field("cores_taken", &TaskResult::foundCoresTaken),
+      field("seconds", &TaskResult::samplingSeconds), field("fault", &TaskResult::fault)};
 }
 
 } // namespace irfarm::measure
@@ -69,7 +75,8 @@ constexpr auto fieldsOf(const Focus*) {
 
 constexpr auto fieldsOf(const Recipe*) {
   return std::tuple{field("selection", &Recipe::selection), field("installs", &Recipe::installs),
-                    field("purpose", &Recipe::purpose), field("focus", &Recipe::focus)};
+                    field("purpose", &Recipe::purpose), field("focus", &Recipe::focus),
+                    field("max_samples", &Recipe::maxSamples)};
 }
 
 } // namespace irfarm::plan

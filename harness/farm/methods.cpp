@@ -23,7 +23,6 @@ void chooseCounters(record::Run& run, const std::vector<measure::Allowance>& ran
                                    "unavailable, and {} has no valgrind to fall back on",
                                    workload.name, lacking->machine.host));
     workload.cachegrind = true;
-    workload.pairing = record::Pairing::Interleaved;
     progress.say(fmt::format("{}: no hardware counters, so cachegrind counts instructions, about "
                              "{} times slower",
                              workload.name, measure::cachegrindSlowdown));

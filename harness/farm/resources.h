@@ -16,13 +16,14 @@ struct Demand {
 };
 
 struct Grant {
-  std::vector<std::uint32_t> cores;
+  std::vector<std::uint32_t> cores;      ///< Logical CPUs.
+  std::set<std::uint32_t> physicalCores; ///< Those that they lie on.
   std::vector<measure::Gpu> gpus;
   double memoryBytes = 0;
 };
 
-/// The cores, GPUs and memory of every node. No two tasks ever share a core or a GPU, so with more
-/// ranks than cores, the ranks take turns.
+/// The cores, GPUs and memory of every node. No two tasks ever share a physical core or a GPU, or
+/// pass a control group's quota, so with more ranks than cores, the ranks take turns.
 class Resources {
 public:
   /// One allowance for each rank. Ranks on one node may have the same cores or different ones.
@@ -37,6 +38,11 @@ public:
   /// The rank's part of its node's cores, when that many tasks are spread over all nodes.
   std::uint32_t fairCores(std::uint32_t rank, std::size_t tasks) const;
 
+  /// The most CPUs that one task of the rank can have. Past its physical cores, they are siblings.
+  std::size_t mostCores(std::uint32_t rank) const;
+  /// What every rank can give a subject that has a use for several.
+  std::uint32_t severalCores() const;
+
   double leastMemoryBytes() const { return leastMemory; }
   /// How many one-core tasks can run at once.
   std::size_t width() const;
@@ -44,12 +50,15 @@ public:
 
 private:
   struct Node {
-    std::set<std::uint32_t> cores; ///< That some rank may use.
+    std::set<std::uint32_t> cores; ///< The physical ones that some rank may use.
+    std::size_t quota = std::numeric_limits<std::size_t>::max();
     std::size_t ranks = 0;
     std::set<std::uint32_t> busyCores;
     std::set<std::string> busyGpus; ///< Their ids.
     double memoryBytes = 0;
     double reservedBytes = 0;
+
+    std::size_t capacity() const { return std::min(cores.size(), quota); }
   };
 
   std::vector<measure::Allowance> ranks;

@@ -2,6 +2,7 @@
 
 #include "harness/farm/crew.h"
 #include "harness/farm/stop_signal.h"
+#include "harness/measure/core_claim.h"
 #include "harness/measure/gpus.h"
 #include "harness/support/error.h"
 #include "harness/support/hash.h"
@@ -64,7 +65,7 @@ Hello Worker::introduce(const std::function<std::uint64_t()>& prepare) {
 std::uint64_t Worker::load(const plan::Recipe& recipe) {
   sampler.reset();
   plan = plan::makePlan(suite, recipe);
-  sampler.emplace(plan, bench);
+  sampler.emplace(plan, bench, allowance);
   for (const plan::Install& install : recipe.installs)
     if (install.subject.isBuilt() && !fs::exists(install.prefix))
       throw InputError("it cannot see the build in " + install.prefix +
@@ -74,10 +75,13 @@ std::uint64_t Worker::load(const plan::Recipe& recipe) {
   return plan.run.header.fingerprint;
 }
 
-Built Worker::build(const build::Order& order) {
+Built Worker::build(build::Order order) {
   try {
     if (!builder)
       builder.emplace(suite);
+    const measure::CoreClaim claim(allowance, order.cores, bench.cancellation(),
+                                   std::numeric_limits<double>::infinity());
+    order.cores = claim.cores();
     return {builder->build(order, bench.lane(0).launcher, bench.cancellation())};
   } catch (const std::exception& error) {
     return {.fault = error.what()};

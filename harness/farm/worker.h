@@ -29,7 +29,7 @@ public:
 private:
   Hello introduce(const std::function<std::uint64_t()>& prepare);
   std::uint64_t load(const plan::Recipe& recipe);
-  Built build(const build::Order& order);
+  Built build(build::Order order);
 
   measure::Workbench& bench;
   std::function<suite::Suite()> loadSuite;

@@ -2,6 +2,7 @@
 #include "harness/html/data.h"
 #include "harness/judge/case_findings.h"
 #include "harness/judge/threshold.h"
+#include "harness/record/fields.h"
 #include "harness/report/wording.h"
 
 #include <cmath>
@@ -45,7 +46,7 @@ public:
       if (!isSameSeries(*each.all.series, *row.series))
         continue;
       json["step"] = each.step;
-      for (const Mode mode : {Mode::Duet, Mode::Interleaved})
+      for (const Mode mode : {Mode::Duet, Mode::Interleaved, Mode::Multicore})
         if (row.mode.value_or(mode) == mode)
           for (const auto& round : each.all.in(mode))
             values[each.side].push_back(compact(round[each.column]));
@@ -113,7 +114,7 @@ Json rowOf(const Row& row, Basis basis) {
   if (isTotal(*row.series))
     json["isTotal"] = true;
   if (row.mode)
-    json["mode"] = row.mode == Mode::Duet ? "duet" : "interleaved";
+    json["mode"] = record::nameOf(*row.mode);
   if (const std::string remark = remarkText(row); !remark.empty())
     json["note"] = remark;
   for (const SubjectFailure& failure : row.failures)

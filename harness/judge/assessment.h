@@ -4,22 +4,29 @@
 
 namespace irfarm::judge {
 
+/// Sample in `mode` until it has this many rounds.
+struct Goal {
+  record::Mode mode;
+  std::uint32_t rounds;
+  /// Only round 1 of the first shard, on several cores, to see whether a side uses them.
+  bool offersCores = false;
+};
+
 /// All that one track shows. Sampling stops on it and reports print it, so the two cannot disagree.
 struct Assessment {
   std::vector<Finding> findings;
-  bool needsInterleaved = false; ///< It raises a question that no duet can answer.
-  bool undecided = false;        ///< More pairs could settle a verdict that matters.
+  std::vector<Goal> wanted; ///< What could settle a verdict that matters, the most useful first.
 };
 
 /// With `reversed`, the run's baseline takes the part of HEAD.
 Assessment assess(const Evidence& evidence, record::Track track, bool reversed = false);
 
-/// In a probe, what the track shows of the one series that it was sampled for.
-std::optional<Finding> findFocus(const Evidence& evidence, record::Track track);
-
 /// The numbers of rounds after which sampling in `mode` may stop.
 std::vector<std::uint32_t> looksOf(const record::Workload& workload, record::Mode mode);
 
 Standard standardOf(const Evidence& evidence, record::Track track, record::Mode mode);
+
+/// Whether HEAD fails more often than BASE, in a track where both mostly work.
+Flakiness flakinessOf(const Evidence& evidence, record::Track track, bool reversed = false);
 
 } // namespace irfarm::judge

@@ -1,6 +1,7 @@
 #include "harness/judge/case_findings.h"
 
 #include "harness/judge/assessment.h"
+#include "harness/judge/benchmarks.h"
 #include "harness/judge/imports.h"
 #include "harness/stats/tuning.h"
 
@@ -22,11 +23,14 @@ struct Place {
   Side side;
 
   const Sample* failure() const { return evidence->failure(track, side); }
+  const Sample* omission() const { return evidence->omission(track, side); }
   bool works() const {
     const Sample* other = evidence->failure(track, side == Base ? Head : Base);
     const Sample* own = other ? evidence->partnerOf(*other) : nullptr;
     return !failure() && (evidence->rounds(track) > 0 || (own && own->status == Status::Ok));
   }
+  std::uint32_t failures() const { return evidence->attempts(track).failed[side]; }
+  std::uint32_t successes() const { return evidence->attempts(track).made[side] - failures(); }
   /// Its findings, with this subject as their Head.
   std::vector<Finding> findings() const { return assess(*evidence, track, side == Base).findings; }
 };
@@ -74,7 +78,60 @@ void describeFailure(Row& row, const std::array<Place, 2>& places, const Matchup
   const Sample* head = places[Head].failure();
   const bool isHeadsFault =
       head && head->status != Status::NoInput && head->status != Status::Unreadable;
-  row.verdict = isHeadsFault && places[Base].works() ? Verdict::Regressed : Verdict::Failed;
+  // Where both fail now and then, a run of failures on HEAD can be chance.
+  const bool isClear =
+      places[Base].failures() == 0 ||
+      (places[Head].successes() == 0 && places[Base].successes() > places[Base].failures()) ||
+      (matchup.basis == Basis::Paired && flakinessOf(*places[Head].evidence, places[Head].track,
+                                                     places[Head].side == Base) == Flakiness::Sure);
+  row.verdict =
+      isHeadsFault && places[Base].works() && isClear ? Verdict::Regressed : Verdict::Failed;
+}
+
+/// Completes `row` if HEAD fails more often than BASE, though both work when tried again.
+bool describeFlakes(Row& row, const std::array<Place, 2>& places, const Matchup& matchup) {
+  const Place& head = places[Head];
+  const Attempts attempts{
+      {places[Base].failures() + places[Base].successes(), head.failures() + head.successes()},
+      {places[Base].failures(), head.failures()}};
+  // Failures can be counted against each other only over about as many executions.
+  if (matchup.basis == Basis::Alone || attempts.made[Head] > attempts.made[Base] * 3 / 2)
+    return false;
+  const Flakiness flakiness =
+      judgeFlakes(attempts, standardOf(*head.evidence, head.track, Mode::Interleaved).level, 0);
+  if (flakiness != Flakiness::Sure && flakiness != Flakiness::Likely)
+    return false;
+  const Sample& sample =
+      head.evidence->run().samples[head.evidence->flakes(head.track, head.side).back()];
+  Failure failure = sample.failure;
+  failure.message =
+      fmt::format("failed {} times in {}, against {} in {}; it {}", attempts.failed[Head],
+                  attempts.made[Head], attempts.failed[Base], attempts.made[Base], failure.message);
+  row.failures.push_back({matchup.parties[Head].name(), sample.status, sample.shard, failure});
+  row.verdict = flakiness == Flakiness::Sure ? Verdict::Regressed : Verdict::Failed;
+  return true;
+}
+
+/// Why the case cannot be judged on its workload's metric, or nothing if it can.
+std::optional<std::string> whyUnmeasured(const std::vector<Row>& rows, const Workload& workload,
+                                         const Place& head) {
+  const Step step = head.track.step;
+  if (isImported(workload) || !workload.judgeTotal)
+    return std::nullopt;
+  if (workload.metric == "device" && workload.gpusOf(step) == 0 && step == stepsOf(workload).back())
+    return "nothing ran on a GPU, so it has no device time";
+  const auto total = std::ranges::find_if(rows, [&](const Row& row) {
+    return row.series->phase == totalPhase(step) && row.series->metric == workload.metricOf(step);
+  });
+  const std::uint32_t taken = head.evidence->rounds(
+      head.track, total == rows.end() ? Mode::Interleaved : total->mode.value_or(Mode::Duet));
+  if (total != rows.end() && total->verdict &&
+      (total->verdict != Verdict::Inconclusive || 2 * total->samples > taken))
+    return std::nullopt;
+  if (workload.metricOf(step) == "instructions")
+    return "the instruction counter did not run throughout, as when another profiler shares it or "
+           "the core is of another kind";
+  return "too few of its samples have a " + workload.metricOf(step) + " time";
 }
 
 std::string whyMissing(const Place& place) {
@@ -96,6 +153,7 @@ Finding combine(const Finding& base, const Finding& head, Basis basis, Standard 
                   .level = {base.level[Head], head.level[Head]},
                   .floor = {base.floor[Head], head.floor[Head]},
                   .samples = std::max(base.samples, head.samples),
+                  .cores = std::max(base.cores, head.cores),
                   .exact = base.exact && head.exact};
   if (base.series && head.series)
     finding.samples = std::min(base.samples, head.samples);
@@ -158,12 +216,14 @@ std::vector<Finding> findingsOf(const std::array<Place, 2>& places, Basis basis)
   std::vector<Finding> findings;
   for (const Finding& own : places[Head].findings())
     if (!std::isnan(own.level[Head]))
-      findings.push_back({.series = own.series,
-                          .level = {absent, own.level[Head]},
-                          .floor = {absent, own.floor[Head]},
-                          .samples = own.samples,
-                          .exact = own.exact,
-                          .verdict = Verdict::Unchanged});
+      findings.push_back(
+          {.series = own.series,
+           .level = {absent, own.level[Head]},
+           .floor = {absent, own.floor[Head]},
+           .samples = own.samples,
+           .cores = own.cores,
+           .exact = own.exact,
+           .verdict = own.series->isJudged ? std::optional(Verdict::Unchanged) : std::nullopt});
   return findings;
 }
 
@@ -243,6 +303,21 @@ std::vector<Row> Matchup::rowsOf(CasePair cases, Step step) const {
   for (Finding& finding : findingsOf(places, basis)) {
     rows.push_back(row);
     static_cast<Finding&>(rows.back()) = std::move(finding);
+  }
+  if (!workload.judgeTotal)
+    judgeAbsentBenchmarks(rows,
+                          {{{parties[Base].name(), places[Base].omission()},
+                            {parties[Head].name(), places[Head].omission()}}},
+                          basis);
+  if (Row flaky = row; describeFlakes(flaky, places, *this))
+    rows.push_back(std::move(flaky));
+  if (const std::optional<std::string> why = whyUnmeasured(rows, workload, places[Head])) {
+    row.series = intern({totalPhase(step), workload.metric, unit, false, Precision::Averaged});
+    std::erase_if(rows, [&](const Row& each) {
+      return each.failures.empty() && each.series->phase == row.series->phase &&
+             each.series->metric == workload.metric;
+    });
+    rows.push_back(missing(*why).front());
   }
   if (std::ranges::none_of(rows, [](const Row& each) { return each.verdict.has_value(); }))
     rows.push_back(missing("nothing that it reported could be judged").front());

@@ -3,7 +3,7 @@
 #include "harness/judge/case_findings.h"
 #include "harness/judge/imports.h"
 #include "harness/judge/ladders.h"
-#include "harness/stats/tuning.h"
+#include "harness/judge/notes.h"
 #include "harness/support/error.h"
 #include "harness/support/text.h"
 
@@ -60,7 +60,7 @@ void addWorkload(Comparison& comparison, const Matchup& matchup, const MatchedWo
       if (isOver[index])
         continue;
       sizes.push_back(matchup.rowsOf(matched.cases[index], step));
-      isOver[index] = std::ranges::any_of(sizes.back(), isBroken);
+      isOver[index] = std::ranges::all_of(sizes.back(), isBroken);
     }
     if (matched.startup && comparison.subjects[Base].isBuilt() &&
         comparison.subjects[Head].isBuilt())
@@ -112,61 +112,6 @@ void requireLikeMachines(const Party& base, const Party& head) {
         base.name(), head.name(), fmt::join(baseTypes, ", "), fmt::join(headTypes, ", ")));
 }
 
-void noteTargets(std::vector<std::string>& notes, const Run& run) {
-  std::map<std::string, std::vector<std::string>> workloadsByNote;
-  std::set<std::string> gpus;
-  for (const Machine& machine : run.machines)
-    if (!machine.gpu.empty())
-      gpus.insert(fmt::format("{}, driver {}", machine.gpu, machine.gpuDriver));
-  for (const Workload& workload : run.workloads) {
-    if (workload.runTarget == "host" && workload.compileTarget == "cuda")
-      workloadsByNote["compiled to PTX, but ran on the host, not on a GPU"].push_back(
-          workload.name);
-    else if (workload.runTarget == "simt")
-      workloadsByNote["ran on the simt emulator, whose times are not a GPU's"].push_back(
-          workload.name);
-    else if (workload.gpus > 0 && !gpus.empty())
-      workloadsByNote[fmt::format("ran on {}", fmt::join(gpus, "; "))].push_back(workload.name);
-  }
-  for (const auto& [note, workloads] : workloadsByNote)
-    notes.push_back(fmt::format("{}: {}.", fmt::join(workloads, ", "), note));
-}
-
-void addNotes(Comparison& comparison, const Party& head) {
-  std::vector<std::string>& notes = comparison.notes;
-  if (comparison.stoppedEarly)
-    notes.emplace_back("The run stopped early; `irfarm run --resume` continues it.");
-  if (comparison.basis == Basis::Chained)
-    notes.push_back(fmt::format("These two never ran as a pair. Each was paired with {}, and the "
-                                "ratios are chained, which widens the intervals.",
-                                head.run().subjects.front().name));
-  if (comparison.basis == Basis::Unpaired)
-    notes.emplace_back("These two never ran as a pair. They are compared unpaired, allowing for "
-                       "drift between runs, so only a large change in time can be seen.");
-  for (const Workload& workload : head.run().workloads)
-    if (workload.cachegrind)
-      notes.push_back(fmt::format("{}: instructions were counted by cachegrind, as hardware "
-                                  "counters were unavailable.",
-                                  workload.name));
-  noteTargets(notes, head.run());
-  for (const std::string& workload : head.evidence->unsteadyInputs())
-    notes.push_back(
-        fmt::format("{}: an input changed between rounds. Each pair shared one, but its "
-                    "reproducing commands may not give the same bytes.",
-                    workload));
-  std::set<std::string> brief;
-  for (const Row& row : comparison.rows)
-    if (row.mode == Mode::Duet && row.series->metric == "cpu" &&
-        row.series->phase.ends_with("total") &&
-        std::ranges::max(row.level) < stats::tuning::shortDuetSeconds)
-      brief.insert(row.workload);
-  if (!brief.empty())
-    notes.push_back(fmt::format("{}: a case takes under {}, where a duet gains little. A larger "
-                                "size gives a surer verdict.",
-                                fmt::join(brief, ", "),
-                                formatSeconds(stats::tuning::shortDuetSeconds)));
-}
-
 } // namespace
 
 Verdict Comparison::verdict() const {
@@ -202,7 +147,7 @@ Comparison compare(Party base, Party head) {
   for (const MatchedWorkload& workload : matchCases(matchup))
     addWorkload(comparison, matchup, workload);
   if (areBuilt)
-    addNotes(comparison, head);
+    addNotes(comparison, base, head);
   return comparison;
 }
 

@@ -39,6 +39,15 @@ struct Row : Finding {
   std::vector<SubjectFailure> failures;
 };
 
+/// A subject that failed now and then in one case, and worked when it was tried again.
+struct Flake {
+  std::string caseLabel;
+  std::string subject;
+  std::uint32_t failures = 0;
+  std::uint32_t executions = 0;
+  record::Failure last;
+};
+
 /// One series of one workload, across its sizes.
 struct ScalingRow : stats::Scaling {
   std::string workload;
@@ -59,6 +68,7 @@ struct Comparison {
   std::vector<Row> rows;     ///< Each has a verdict.
   std::vector<Row> unjudged; ///< None has.
   std::vector<ScalingRow> scaling;
+  std::vector<Flake> flakes;
   std::vector<std::string> notes;
 
   stats::Verdict verdict() const;

@@ -39,7 +39,7 @@ public:
     const auto [place, isNew] = places.try_emplace(series, all.size());
     if (isNew) {
       all.push_back({.series = series});
-      least.resize(all.size() * shards, {absent, absent});
+      least.resize(2 * all.size() * shards, {absent, absent});
     }
     if (sample.mode == Mode::Duet && series->metric == "wall")
       return;
@@ -49,24 +49,27 @@ public:
     double& total = rounds[round][sideOf(sample)];
     total =
         std::isnan(total) || series->metric == "memory" ? std::fmax(total, value) : total + value;
-    double& own = least[place->second * shards + sample.shard][sideOf(sample)];
+    double& own = least[(2 * place->second + (sample.mode == Mode::Multicore)) * shards +
+                        sample.shard][sideOf(sample)];
     if (sample.machineKey == machine)
       own = std::fmin(own, value);
   }
 
   std::vector<Observations> take() {
     for (std::size_t index = 0; index < all.size(); ++index)
-      for (const Side side : {Base, Head})
-        all[index].floor[side] = floorOf(index, side);
+      for (const Side side : {Base, Head}) {
+        all[index].floor[side] = floorOf(2 * index, side);
+        all[index].multicoreFloor[side] = floorOf(2 * index + 1, side);
+      }
     return std::move(all);
   }
 
 private:
   /// Shards may differ in cost, so each counts with its own least value.
-  double floorOf(std::size_t series, Side side) const {
+  double floorOf(std::size_t row, Side side) const {
     double sum = 0;
     double count = 0;
-    for (const auto& shard : std::span(least).subspan(series * shards, shards))
+    for (const auto& shard : std::span(least).subspan(row * shards, shards))
       if (!std::isnan(shard[side])) {
         sum += shard[side];
         ++count;
@@ -76,7 +79,7 @@ private:
 
   std::uint64_t machine;
   std::size_t shards;
-  std::vector<std::array<double, 2>> least; ///< By series, then shard.
+  std::vector<std::array<double, 2>> least; ///< By series, then multicore or not, then shard.
   std::vector<Observations> all;
   std::unordered_map<const Series*, std::size_t> places;
 };
@@ -85,11 +88,20 @@ private:
 
 std::string totalPhase(Step step) { return step == Step::Run ? "run-total" : "total"; }
 
+bool isTotalPhase(std::string_view phase) {
+  return phase == totalPhase(Step::Command) || phase == totalPhase(Step::Run);
+}
+
 void Evidence::update() {
   for (; indexed < source.samples.size(); ++indexed) {
     const Sample& sample = source.samples[indexed];
     const auto [place, isNew] = tracks.try_emplace(sample.track());
     TrackIndex& track = place->second;
+    if (isNew && !source.cases[sample.caseIndex].startup)
+      seriesByHead[sample.head] += 2; // The total's time and memory.
+    noteConduct(track, sample);
+    if (sample.isRetried)
+      continue;
     const auto mode = static_cast<std::size_t>(sample.mode);
     Round& round = track.byMode[mode][sample.round];
     std::optional<std::size_t>& slot = round.shards[sample.shard][sideOf(sample)];
@@ -111,11 +123,61 @@ void Evidence::update() {
     if (source.cases[sample.caseIndex].startup)
       continue;
     std::size_t& series = seriesByHead[sample.head];
-    series += isNew ? 2 : 0; // The total's time and memory.
     for (const Reading& reading : sample.readings)
-      if (reading.series->precision != Precision::Exact)
+      if (reading.series->precision != Precision::Exact && reading.series->isJudged)
         series += track.noisyPhases.insert(reading.series->phase).second;
   }
+}
+
+void Evidence::noteConduct(TrackIndex& track, const Sample& sample) {
+  const Side side = sideOf(sample);
+  const bool failed = sample.status != Status::Ok;
+  if (failed && sample.isRetried)
+    track.flakes[side].push_back(indexed);
+  if (!failed && sample.hasFailure() && !track.omissions[side])
+    track.omissions[side] = indexed;
+  if (sample.isRetried && sample.mode == Mode::Duet &&
+      source.workloadOf(sample.track()).pairing == Pairing::Auto) {
+    track.failedInDuet = true;
+  } else {
+    ++track.attempts.made[side];
+    track.attempts.failed[side] += failed;
+  }
+  track.writesOutside |= sample.writes == Writes::Outside;
+  if (track.sharedFile.empty())
+    track.sharedFile = sample.sharedFile;
+}
+
+Circumstances Evidence::circumstances(Track track) const {
+  const TrackIndex& index = indexOf(track);
+  Circumstances known = circumstancesOf(source.workloadOf(track), track.step);
+  known.isAlone = track.head == 0;
+  known.sharesFiles = !index.sharedFile.empty();
+  known.failedInDuet = index.failedInDuet;
+  known.isParallel = !index.byMode[static_cast<std::size_t>(Mode::Multicore)].empty();
+  return known;
+}
+
+bool Evidence::writesOutside(Track track) const {
+  // What broke a duet may be something that no watch sees, such as a port.
+  return indexOf(track).writesOutside || indexOf(track).failedInDuet;
+}
+
+std::uint32_t Evidence::cores(Track track, Mode mode) const {
+  const auto& rounds = indexOf(track).byMode[static_cast<std::size_t>(mode)];
+  if (rounds.empty())
+    return 0;
+  const Pair& pair = rounds.begin()->second.shards.begin()->second;
+  const std::string& list = source.samples[pair[Head].value_or(pair[Base].value_or(0))].cores;
+  if (list.empty())
+    return 0;
+  return mode == Mode::Multicore ? std::ranges::count(list, ',') + 1
+                                 : source.workloadOf(track).cores;
+}
+
+const Sample* Evidence::omission(Track track, Side side) const {
+  const auto& index = indexOf(track).omissions[side];
+  return index ? &source.samples[*index] : nullptr;
 }
 
 const Evidence::TrackIndex& Evidence::indexOf(Track track) const {
@@ -139,7 +201,8 @@ std::uint32_t Evidence::rounds(Track track, Mode mode) const {
 }
 
 std::uint32_t Evidence::rounds(Track track) const {
-  return rounds(track, Mode::Duet) + rounds(track, Mode::Interleaved);
+  return rounds(track, Mode::Duet) + rounds(track, Mode::Interleaved) +
+         rounds(track, Mode::Multicore);
 }
 
 const Sample* Evidence::failure(Track track, Side side) const {
@@ -170,23 +233,28 @@ const Case* Evidence::timeoutBelow(Track track) const {
 std::vector<Observations> Evidence::observe(Track track) const {
   const std::array<Total, 6> totals = totalsOf(source.workloadOf(track), track.step);
   Collector collector(commonestMachine(), source.cases[track.caseIndex].shards);
-  const auto collect = [&](const Sample& sample, std::size_t round) {
-    for (const auto& [series, member] : totals)
-      collector.add(sample, round, series, sample.*member);
-    for (const Reading& reading : sample.readings)
-      collector.add(sample, round, reading.series, reading.value);
+  const auto collect = [&](const Round& round, Side side, std::size_t position) {
+    std::vector<const Sample*> samples;
+    for (const auto& [shard, pair] : round.shards)
+      if (const std::optional<std::size_t> index = pair[side])
+        samples.push_back(&source.samples[*index]);
+    // A sum that lacks a shard would read as a change.
+    for (const Total& total : totals)
+      if (std::ranges::none_of(samples,
+                               [&](const Sample* each) { return std::isnan(each->*total.second); }))
+        for (const Sample* sample : samples)
+          collector.add(*sample, position, total.first, sample->*total.second);
+    for (const Sample* sample : samples)
+      for (const Reading& reading : sample->readings)
+        collector.add(*sample, position, reading.series, reading.value);
   };
   for (const auto& rounds : indexOf(track).byMode) {
     std::size_t position = 0;
-    for (const auto& [number, round] : rounds) {
-      if (!isComplete(track, round))
-        continue;
-      for (const auto& [shard, pair] : round.shards)
-        for (const auto& index : pair)
-          if (index)
-            collect(source.samples[*index], position);
-      ++position;
-    }
+    for (const auto& [number, round] : rounds)
+      if (isComplete(track, round)) {
+        collect(round, Base, position);
+        collect(round, Head, position++);
+      }
   }
   return collector.take();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "harness/record/record.h"
+#include "harness/judge/flakes.h"
+#include "harness/judge/method.h"
 
 #include <array>
 #include <map>
@@ -16,10 +17,11 @@ struct Observations {
   const record::Series* series = nullptr;
   /// For each mode, the value on each side in each complete round; absent where it had none.
   /// Wall times from duets are left out.
-  std::array<std::vector<std::array<double, 2>>, 2> rounds;
+  std::array<std::vector<std::array<double, 2>>, record::modeCount> rounds;
   /// Each side's least value on the run's commonest type of machine, averaged over shards. Of all
   /// summaries it drifts least over time, so sizes, which never run as a pair, are compared by it.
   std::array<double, 2> floor{record::absent, record::absent};
+  std::array<double, 2> multicoreFloor{record::absent, record::absent}; ///< Kept apart from that.
 
   const std::vector<std::array<double, 2>>& in(record::Mode mode) const {
     return rounds[static_cast<std::size_t>(mode)];
@@ -28,6 +30,7 @@ struct Observations {
 
 /// "total", or "run-total" for the bundled runtime's process.
 std::string totalPhase(record::Step step);
+bool isTotalPhase(std::string_view phase);
 
 /// A run's samples, indexed by track. It refers to the run, and follows it through `update`.
 class Evidence {
@@ -39,18 +42,37 @@ public:
 
   const record::Run& run() const { return source; }
 
+  bool hasAny(record::Track track) const { return tracks.contains(track); }
   bool has(record::Track track, record::Mode mode, std::uint32_t round, std::uint32_t shard) const;
   /// The rounds in which every shard has a pair that succeeded.
   std::uint32_t rounds(record::Track track, record::Mode mode) const;
   std::uint32_t rounds(record::Track track) const;
 
-  /// That side's first sample that did not succeed.
+  /// That side's sample in the first pair that failed for good.
   const record::Sample* failure(record::Track track, Side side) const;
   bool failed(record::Track track) const { return failure(track, Base) || failure(track, Head); }
   /// The other sample of the pair that `sample`, an element of the run, belongs to.
   const record::Sample* partnerOf(const record::Sample& sample) const;
   /// A smaller size that timed out, which ends the ladder below `track`.
   const record::Case* timeoutBelow(record::Track track) const;
+
+  /// Without duets under `auto`, in which a failure may be the other side's doing.
+  const Attempts& attempts(record::Track track) const { return indexOf(track).attempts; }
+  /// That side's failed samples in pairs that were taken again, as indices into the run's.
+  const std::vector<std::size_t>& flakes(record::Track track, Side side) const {
+    return indexOf(track).flakes[side];
+  }
+  /// That side's first sample that names a benchmark without a time.
+  const record::Sample* omission(record::Track track, Side side) const;
+
+  /// All but `fitsTwice`, which only the job knows.
+  Circumstances circumstances(record::Track track) const;
+  /// Empty unless one side wrote a file that the other used.
+  const std::string& sharedFile(record::Track track) const { return indexOf(track).sharedFile; }
+  /// Whether its samples may disturb those on another rank.
+  bool writesOutside(record::Track track) const;
+  /// What each side had. 0 if the samples do not say.
+  std::uint32_t cores(record::Track track, record::Mode mode) const;
 
   /// Stands for the inputs of all the track's shards.
   std::uint64_t inputHash(record::Track track) const { return indexOf(track).inputHash; }
@@ -75,14 +97,21 @@ private:
     std::uint32_t succeeded = 0; ///< Samples.
   };
   struct TrackIndex {
-    std::array<std::map<std::uint32_t, Round>, 2> byMode;
-    std::array<std::uint32_t, 2> completeRounds{};
+    std::array<std::map<std::uint32_t, Round>, record::modeCount> byMode;
+    std::array<std::uint32_t, record::modeCount> completeRounds{};
     Pair failures;
+    Pair omissions;
+    Attempts attempts;
+    std::array<std::vector<std::size_t>, 2> flakes;
+    bool failedInDuet = false;
+    bool writesOutside = false;
+    std::string sharedFile;
     std::map<std::uint32_t, std::uint64_t> shardHashes;
     std::uint64_t inputHash = 0;
     std::set<std::string_view> noisyPhases;
   };
 
+  void noteConduct(TrackIndex& track, const record::Sample& sample);
   const TrackIndex& indexOf(record::Track track) const;
   bool isComplete(record::Track track, const Round& round) const;
 

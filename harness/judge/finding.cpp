@@ -78,8 +78,11 @@ Finding findIn(const Observations& observations, std::span<const std::array<doub
 void decide(Finding& finding, Standard standard) {
   const auto [base, head] = finding.level;
   const record::Series& series = *finding.series;
+  finding.smallestBytes = standard.smallestBytes;
   if (std::isnan(base) || std::isnan(head)) {
     finding.note = "reported on one side only";
+  } else if (!series.isJudged) {
+    finding.note = "shown only; `counters` in the suite can say which way is better";
   } else if (finding.exact) {
     const double worse = series.higherIsBetter ? -1 : 1;
     finding.verdict = stats::judgeExact(worse * base, worse * head, standard.threshold);

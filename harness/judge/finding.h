@@ -2,6 +2,7 @@
 
 #include "harness/judge/evidence.h"
 #include "harness/stats/rule.h"
+#include "harness/stats/tuning.h"
 
 #include <span>
 
@@ -18,6 +19,8 @@ struct Finding {
   std::optional<stats::Estimate> relativeChange;
   std::uint32_t samples = 0; ///< The rounds that it rests on.
   std::optional<record::Mode> mode;
+  std::uint32_t cores = 0; ///< What each side had, or 0 if that is not known.
+  double smallestBytes = stats::tuning::smallestMemoryChangeBytes; ///< See Standard.
   bool exact = false;
   std::optional<stats::Verdict> verdict; ///< Absent when it is shown but not judged.
   std::string note;
@@ -27,6 +30,7 @@ struct Finding {
 struct Standard {
   double threshold = 0;
   double level = 0;
+  double smallestBytes = stats::tuning::smallestMemoryChangeBytes; ///< For a change in memory.
 };
 
 /// Summarises and judges the rounds of one series.

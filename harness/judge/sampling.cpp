@@ -1,6 +1,5 @@
 #include "harness/judge/sampling.h"
 
-#include "harness/judge/assessment.h"
 #include "harness/judge/case_findings.h"
 #include "harness/judge/ladders.h"
 #include "harness/stats/tuning.h"
@@ -13,17 +12,16 @@ using namespace record;
 
 namespace {
 
-/// Under `auto`, duets go on until a question needs solo pairs, and resume if those dismiss it.
-Mode modeOf(const Evidence& evidence, Track track, bool duetFits) {
-  const Workload& workload = evidence.run().workloadOf(track);
-  if (track.head == 0 || workload.pairing == Pairing::Interleaved)
-    return Mode::Interleaved;
-  if (workload.pairing == Pairing::Duet)
-    return Mode::Duet;
-  const std::uint32_t solo = evidence.rounds(track, Mode::Interleaved);
-  const bool isDismissed = solo >= workload.minSamples && evidence.rounds(track, Mode::Duet) > 0 &&
-                           !assess(evidence, track).needsInterleaved;
-  return duetFits && (solo == 0 || isDismissed) ? Mode::Duet : Mode::Interleaved;
+Mode methodOf(const Evidence& evidence, Track track, bool fitsTwice) {
+  Circumstances circumstances = evidence.circumstances(track);
+  circumstances.fitsTwice = fitsTwice;
+  return chooseMethod(circumstances).mode;
+}
+
+/// The mode that the total's verdict comes from.
+Mode decidingMode(const Evidence& evidence, Track track) {
+  const std::vector<Finding> findings = assess(evidence, track).findings;
+  return findings.empty() ? Mode::Interleaved : *findings.front().mode;
 }
 
 /// The start-up and the three largest sizes that have not failed, or nothing without a ladder.
@@ -51,7 +49,7 @@ bool scalingNeeds(const Evidence& evidence, Track track, std::uint32_t rounds) {
   const Workload& workload = evidence.run().workloadOf(track);
   const std::vector<Track> ladder = ladderOf(evidence, track);
   const auto isBehind = [&](Track rung) {
-    const Mode mode = modeOf(evidence, rung, evidence.rounds(rung, Mode::Duet) > 0);
+    const Mode mode = decidingMode(evidence, rung);
     return evidence.rounds(rung, mode) < std::min(rounds, looksOf(workload, mode).back());
   };
   if (std::ranges::find(ladder, track) == ladder.end() || std::ranges::any_of(ladder, isBehind))
@@ -69,43 +67,77 @@ bool scalingNeeds(const Evidence& evidence, Track track, std::uint32_t rounds) {
       });
 }
 
-/// A probe is done once its one series is on either side of the threshold, or is not reported.
-bool focusNeeds(const Evidence& evidence, Track track) {
+/// The solo pairs that come before all others.
+std::optional<Goal> openingGoal(const Evidence& evidence, Track track, Room room) {
   const Workload& workload = evidence.run().workloadOf(track);
-  const std::optional<Finding> finding = findFocus(evidence, track);
-  return finding && finding->verdict == stats::Verdict::Inconclusive &&
-         !stats::isChange(verdictAt(*finding, {workload.threshold, stats::tuning::probeLevel}));
+  const std::uint32_t solo = evidence.rounds(track, Mode::Interleaved);
+  if (solo == 0)
+    return Goal{Mode::Interleaved, 1};
+  const std::uint32_t least =
+      std::min(stats::tuning::leastCheckPairs, looksOf(workload, Mode::Interleaved).back());
+  const bool wasOffered =
+      evidence.has(track, Mode::Interleaved, 1, 0) || evidence.circumstances(track).isParallel;
+  if (workload.mayUseMoreCores && !workload.cachegrind && room.hasSeveralCores && least > 1 &&
+      !wasOffered)
+    return Goal{Mode::Interleaved, 2, true};
+  if (solo < least && methodOf(evidence, track, room.fitsTwice) == Mode::Duet)
+    return Goal{Mode::Interleaved, least};
+  return std::nullopt;
+}
+
+std::optional<Goal> nextLook(const Evidence& evidence, Track track, Mode mode) {
+  const std::vector<std::uint32_t> looks = looksOf(evidence.run().workloadOf(track), mode);
+  const auto next = std::ranges::upper_bound(looks, evidence.rounds(track, mode));
+  return next == looks.end() ? std::nullopt : std::optional(Goal{mode, *next});
 }
 
 } // namespace
 
-std::optional<Goal> nextGoal(const Evidence& evidence, Track track, bool duetFits) {
+std::optional<Goal> nextGoal(const Evidence& evidence, Track track, Room room) {
   if (evidence.failed(track) || evidence.timeoutBelow(track))
     return std::nullopt;
   const Workload& workload = evidence.run().workloadOf(track);
-  const Mode mode = modeOf(evidence, track, duetFits);
+  const Mode method = methodOf(evidence, track, room.fitsTwice);
+  if (workload.pairing != Pairing::Duet || method != Mode::Duet)
+    if (const std::optional<Goal> goal = openingGoal(evidence, track, room))
+      return goal;
+  const auto isPossible = [&](Mode mode) {
+    return mode == Mode::Duet ? method == Mode::Duet
+                              : mode == Mode::Interleaved || room.hasSeveralCores;
+  };
 
-  const std::uint32_t rounds = evidence.rounds(track, mode);
-  const std::vector<std::uint32_t> looks = looksOf(workload, mode);
-  if (const auto next = std::ranges::lower_bound(looks, rounds);
-      next != looks.end() && *next > rounds)
-    return Goal{mode, *next};
-  if (track.head == 0)
-    return std::nullopt;
+  const std::uint32_t rounds = evidence.rounds(track, method);
+  const std::vector<std::uint32_t> looks = looksOf(workload, method);
+  if (isPossible(method) && rounds < looks.back() &&
+      (rounds < looks.front() ||
+       (method == Mode::Duet && !std::ranges::binary_search(looks, rounds))))
+    return nextLook(evidence, track, method);
 
-  if (!workload.focusPhase.empty())
-    return rounds < looks.back() && focusNeeds(evidence, track)
-               ? std::optional(Goal{mode, *std::ranges::upper_bound(looks, rounds)})
-               : std::nullopt;
-
-  const Assessment assessment = assess(evidence, track);
-  if (mode == Mode::Duet && workload.pairing == Pairing::Auto && assessment.needsInterleaved)
-    return Goal{Mode::Interleaved, looks.front()};
   const bool needsVerdict = !evidence.run().cases[track.caseIndex].startup;
-  if (rounds < looks.back() &&
-      ((needsVerdict && assessment.undecided) || scalingNeeds(evidence, track, rounds)))
-    return Goal{mode, *std::ranges::upper_bound(looks, rounds)};
-  return std::nullopt;
+  if (track.head == 0) {
+    const bool lacksWall = needsVerdict && evidence.circumstances(track).isParallel &&
+                           evidence.rounds(track, Mode::Multicore) < looks.front();
+    return lacksWall && room.hasSeveralCores ? nextLook(evidence, track, Mode::Multicore)
+                                             : std::nullopt;
+  }
+  if (needsVerdict) {
+    for (const Goal& goal : assess(evidence, track).wanted)
+      if (const std::optional<Goal> possible = isPossible(goal.mode) ? goal
+                                               : goal.mode == Mode::Duet
+                                                   ? nextLook(evidence, track, method)
+                                                   : std::optional<Goal>())
+        return possible;
+    if (const Flakiness flakiness = flakinessOf(evidence, track);
+        flakiness == Flakiness::Possible || flakiness == Flakiness::Likely)
+      if (const std::optional<Goal> goal = nextLook(evidence, track, method))
+        return goal;
+  }
+  if (!workload.focusPhase.empty() || ladderOf(evidence, track).empty())
+    return std::nullopt;
+  const Mode mode = decidingMode(evidence, track);
+  return isPossible(mode) && scalingNeeds(evidence, track, evidence.rounds(track, mode))
+             ? nextLook(evidence, track, mode)
+             : std::nullopt;
 }
 
 } // namespace irfarm::judge

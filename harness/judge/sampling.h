@@ -1,17 +1,20 @@
 #pragma once
 
-#include "harness/judge/evidence.h"
+#include "harness/judge/assessment.h"
 
 namespace irfarm::judge {
 
-/// Sample in `mode` until it has this many rounds.
-struct Goal {
-  record::Mode mode;
-  std::uint32_t rounds;
+/// What the job can give a track.
+struct Room {
+  bool fitsTwice = true; ///< A node's memory holds both sides at once.
+  bool hasSeveralCores = true;
 };
 
 /// What `track` needs next, or nothing when it is done. It depends on the samples alone, so a
-/// resumed run goes on as the first would have. Without `duetFits`, `auto` starts no duet.
-std::optional<Goal> nextGoal(const Evidence& evidence, record::Track track, bool duetFits = true);
+/// resumed run goes on as the first would have.
+///
+/// Under `auto`, a track starts with two solo pairs, which show whether the sides share files or
+/// use several cores. The pairs of its method follow, and then whatever its assessment wants.
+std::optional<Goal> nextGoal(const Evidence& evidence, record::Track track, Room room = {});
 
 } // namespace irfarm::judge

@@ -28,7 +28,7 @@ Recording relativeNoise(const char* name) {
 
 const Recording& recordingOf(Mode mode) {
   static const std::array recordings{relativeNoise("duet_same"), relativeNoise("interleaved_same")};
-  return recordings[static_cast<std::size_t>(mode)];
+  return recordings[mode != Mode::Duet];
 }
 
 } // namespace
@@ -65,7 +65,7 @@ void simulate(Run& run, const CostModel& cost, std::optional<Random> noise) {
   };
   for (bool sampled = true; std::exchange(sampled, false);)
     for (const Track track : tracksOf(run)) {
-      const std::optional<Goal> goal = nextGoal(evidence, track);
+      const std::optional<Goal> goal = nextGoal(evidence, track, {.hasSeveralCores = false});
       for (std::uint32_t round = goal ? evidence.rounds(track, goal->mode) : 0;
            goal && round < goal->rounds && !evidence.failed(track); ++round) {
         for (std::uint32_t shard = 0; shard < run.cases[track.caseIndex].shards; ++shard)

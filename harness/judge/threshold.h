@@ -1,7 +1,6 @@
 #pragma once
 
 #include "harness/judge/finding.h"
-#include "harness/stats/tuning.h"
 
 #include <algorithm>
 
@@ -11,8 +10,7 @@ namespace irfarm::judge {
 inline double thresholdFor(const Finding& finding, double threshold) {
   if (finding.series->metric != "memory")
     return threshold;
-  return std::max(threshold,
-                  stats::tuning::smallestMemoryChangeBytes / std::ranges::min(finding.level));
+  return std::max(threshold, finding.smallestBytes / std::ranges::min(finding.level));
 }
 
 } // namespace irfarm::judge

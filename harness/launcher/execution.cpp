@@ -1,20 +1,19 @@
 #include "harness/launcher/execution.h"
 
 #include "harness/launcher/counters.h"
+#include "harness/launcher/file_watch.h"
 #include "harness/launcher/process_tree.h"
+#include "harness/launcher/spawn.h"
+#include "harness/launcher/stopwatch.h"
 #include "harness/support/error.h"
-#include "harness/support/text.h"
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <cmath>
 #include <csignal>
-#include <cstring>
-#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
@@ -25,142 +24,89 @@
 namespace irfarm::launcher {
 namespace {
 
-/// Limits are checked this often, or less where a count of /proc would take over 1% of the core.
-constexpr double checkIntervalSeconds = 0.05;
+/// The processes are counted every tenth of their time so far, within these bounds, or less often
+/// where that would take over 1% of the core.
+constexpr double shortestCheckSeconds = 0.005;
+constexpr double longestCheckSeconds = 0.05;
 
 /// At each wake-up of a launcher the kernel may switch between a duet's sides, which it would
 /// otherwise do only every few milliseconds. Both launchers must wake, since Linux charges each to
 /// its own side's group. A shorter slice is no quieter, and costs more.
 constexpr double sliceSeconds = 500e-6;
 
-double now() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
 double secondsOf(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) * 1e-6;
 }
 
-/// How long a process that has ended, but is not yet reaped, waited for a core.
-double queuedSeconds(pid_t pid) {
-  const std::string text = tryReadFile("/proc/" + std::to_string(pid) + "/schedstat").value_or("");
-  const auto fields = split(text, ' ');
-  // A kernel that does not keep them prints zeros.
-  if (fields.size() < 3 || trim(fields[2]) == "0")
-    return Outcome::absent;
-  return std::strtod(std::string(fields[1]).c_str(), nullptr) * 1e-9;
-}
-
-struct Program {
-  const char* path;
-  const char* folder;
-  const char* outputFile;
-  std::vector<char*> arguments;
-  std::vector<char*> environment;
-  bool isBuild;
-};
-
-Program unpack(const Request& request, std::string& text) {
-  std::vector<char*> strings;
-  for (std::size_t at = 0; at < text.size(); at += std::strlen(&text[at]) + 1)
-    strings.push_back(&text[at]);
-  const auto arguments = strings.begin() + 3;
-  const auto environment = arguments + static_cast<std::ptrdiff_t>(request.argumentCount);
-  Program program{strings[0],
-                  strings[1],
-                  strings[2],
-                  {arguments, environment},
-                  {environment, strings.end()},
-                  request.limits.isBuild};
-  program.arguments.push_back(nullptr);
-  program.environment.push_back(nullptr);
-  return program;
-}
-
-/// In the child of vfork, so system calls alone.
-[[noreturn]] void become(const Program& program) {
-  ::setpgid(0, 0);
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  sigset_t none;
-  ::sigemptyset(&none);
-  ::sigprocmask(SIG_SETMASK, &none, nullptr);
-  ::dup2(errorLogFd, STDERR_FILENO);
-  const int input = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
-  const int output =
-      ::open(program.outputFile,
-             O_WRONLY | O_CREAT | O_CLOEXEC | (program.isBuild ? O_APPEND : O_TRUNC), 0666);
-  if (program.isBuild) {
-    ::dup2(output, STDERR_FILENO);
-    // The launcher's limit is for the scratch disk, and a build writes elsewhere.
-    rlimit fileSize{};
-    ::getrlimit(RLIMIT_FSIZE, &fileSize);
-    fileSize.rlim_cur = fileSize.rlim_max;
-    ::setrlimit(RLIMIT_FSIZE, &fileSize);
-  }
-  if (input >= 0 && output >= 0 && ::dup2(input, STDIN_FILENO) >= 0 &&
-      ::dup2(output, STDOUT_FILENO) >= 0 && ::chdir(program.folder) == 0)
-    ::execve(program.path, program.arguments.data(), program.environment.data());
-  const char* cause = std::strerror(errno);
-  for (const char* piece : {"cannot start ", program.path, ": ", cause, "\n"})
-    if (::write(STDERR_FILENO, piece, std::strlen(piece)) < 0)
-      break;
-  ::_exit(127);
-}
-
-pid_t spawn(const Program& program) {
-  // posix_spawn cannot ask for a signal when the parent dies.
-  const pid_t pid = ::vfork(); // NOLINT(bugprone-unsafe-functions)
-  if (pid == 0)
-    become(program);
-  if (pid < 0)
-    throwErrno("cannot start a process");
-  return pid;
-}
-
 class Execution {
 public:
-  Execution(const Limits& limits, const Program& program)
-      : limits(limits), outputFile(program.outputFile), started(now()), subject(spawn(program)) {}
+  Execution(const Request& request, std::string& text, ProcessTree& tree)
+      : tree(tree), limits(request.limits), countsThreads(request.extras.countsThreads),
+        outputFile(outputFileIn(text)), subject(spawn(request, text)),
+        files(std::move(subject.watch)) {}
 
   /// False if the launcher must stop.
   bool watch(int signals) {
-    double nextCheck = started + checkIntervalSeconds;
-    std::array<pollfd, 2> sources{{{signals, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
+    double nextCheck = shortestCheckSeconds;
+    std::array<pollfd, 3> sources{
+        {{signals, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}, {files.descriptor(), POLLIN, 0}}};
     while (true) {
-      const double wait = limits.sharesCore ? sliceSeconds : std::max(nextCheck - now(), 0.0);
+      const double wait =
+          limits.sharesCore ? sliceSeconds : std::max(nextCheck - clock.read(), 0.0);
       const timespec timeout{0, static_cast<long>(wait * 1e9)};
-      if (::ppoll(sources.data(), sources.size(), &timeout, nullptr) == 0 && now() < nextCheck)
+      ::ppoll(sources.data(), sources.size(), &timeout, nullptr);
+      if ((sources[2].revents & POLLIN) != 0)
+        files.answer();
+      else if (sources[2].revents != 0)
+        sources[2].fd = -1;
+      if (sources[0].revents == 0 && sources[1].revents == 0 && clock.read() < nextCheck)
         continue;
-      if (sources[1].revents != 0 || receivedStop(signals)) {
+      if (sources[1].revents != 0 || mustStop(signals)) {
         killAll();
         return false;
       }
       if (!reap())
         break;
-      if (const double checked = now(); checked >= nextCheck) {
+      if (const double checked = clock.read(); checked >= nextCheck) {
         broken = brokenLimit();
-        nextCheck = checked + std::clamp(100 * (now() - checked), checkIntervalSeconds,
-                                         4 * checkIntervalSeconds);
+        const double usual = std::clamp(checked / 10, shortestCheckSeconds, longestCheckSeconds);
+        nextCheck =
+            checked + std::clamp(100 * (clock.read() - checked), usual, Stopwatch::longestWait);
       }
       if (broken || (!subjectRuns && (limits.isBuild || !outcome.succeeded()))) {
         killAll();
         break;
       }
     }
-    return true;
+    return !mustStop(signals);
   }
 
-  Outcome finish() {
+  Reply finish() {
+    // The kernel knows the largest process's peak exactly, where a count only samples it.
+    outcome.peakRssBytes = std::max(peakCounted, largestPeak + besideLargest);
     // A limit may also have been passed since the last check.
     if (!broken)
-      broken = exceeded(outcome.wallSeconds, outcome.cpuSeconds, outcome.peakRssBytes);
+      broken = exceeded(outcome.wallSeconds, outcome.cpuSeconds, largestPeak);
     outcome.ending = broken.value_or(outcome.ending);
     if (!std::isnan(queued))
       outcome.blockedSeconds = std::max(outcome.wallSeconds - outcome.cpuSeconds - queued, 0.0);
-    return outcome;
+    outcome.overlapSeconds =
+        std::max(outcome.overlapSeconds, outcome.cpuSeconds - outcome.wallSeconds);
+    outcome.startError = lastStartError();
+    outcome.wasSuspended |= clock.sawPause();
+    outcome.wasWatched = files.sawAny();
+    std::string accesses = files.text();
+    outcome.accessBytes = accesses.size();
+    return {outcome, std::move(accesses)};
   }
 
 private:
+  bool mustStop(int signals) {
+    const Signals received = receiveSignals(signals);
+    outcome.wasSuspended |= received.continued;
+    return received.stop;
+  }
+
   /// Collects the children that have ended, and says whether any remain.
   bool reap() {
     while (true) {
@@ -169,14 +115,13 @@ private:
         return false;
       if (ended.si_pid == 0)
         return true;
-      outcome.wallSeconds = now() - started;
-      queued += queuedSeconds(ended.si_pid);
+      outcome.wallSeconds = clock.read();
+      queued += queuedSeconds(std::to_string(ended.si_pid));
       rusage usage{};
       ::wait4(ended.si_pid, nullptr, 0, &usage);
       outcome.cpuSeconds += secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime);
-      outcome.peakRssBytes =
-          std::max(outcome.peakRssBytes, static_cast<double>(usage.ru_maxrss) * 1024);
-      if (subjectRuns && ended.si_pid == subject) {
+      largestPeak = std::max(largestPeak, static_cast<double>(usage.ru_maxrss) * 1024);
+      if (subjectRuns && ended.si_pid == subject.pid) {
         subjectRuns = false;
         outcome.ending = ended.si_code == CLD_EXITED ? Ending::Exited : Ending::Signalled;
         outcome.code = ended.si_status;
@@ -200,26 +145,41 @@ private:
     return std::nullopt;
   }
 
+  void note(const ProcessTree::Census& census, double elapsed) {
+    peakCounted = std::max(peakCounted, census.largestBytes + census.otherBytes);
+    if (census.largestBytes >= largestCounted) {
+      largestCounted = census.largestBytes;
+      besideLargest = census.otherBytes;
+    }
+    // Seen twice running, or a parent that has just started a child would count.
+    const std::size_t runnable = std::exchange(lastRunnable, census.runnableThreads);
+    if (const std::size_t threads = std::min(runnable, lastRunnable); threads > 1)
+      outcome.overlapSeconds += static_cast<double>(threads - 1) * (elapsed - lastCounted);
+    lastCounted = elapsed;
+  }
+
   std::optional<Ending> brokenLimit() {
     if (limits.isBuild)
-      return exceeded(now() - started, 0, 0);
-    const ProcessTree::Census census = tree.count();
+      return exceeded(clock.read(), 0, 0);
+    const ProcessTree::Census census = tree.count(countsThreads);
+    const double elapsed = clock.read();
+    note(census, elapsed);
     const double cpu = outcome.cpuSeconds + census.cpuSeconds;
     if (census.members.size() > maxProcesses)
       return Ending::ForkedTooMany;
     if (subjectRuns || cpu > cpuWhenLastBusy) {
-      lastBusy = now();
+      lastBusy = elapsed;
       cpuWhenLastBusy = cpu;
-    } else if (now() - lastBusy > idleOrphanSeconds) {
+    } else if (elapsed - lastBusy > idleOrphanSeconds) {
       return Ending::LeftProcesses;
     }
-    return exceeded(now() - started, cpu, census.residentBytes);
+    return exceeded(elapsed, cpu, census.largestBytes + census.otherBytes);
   }
 
   void killAll() {
     // By groups, which a process that keeps forking cannot outrun.
     if (subjectRuns)
-      ::kill(-subject, SIGKILL);
+      ::kill(-subject.pid, SIGKILL);
     do {
       for (const pid_t pid : ProcessTree().count().members) {
         if (const pid_t group = ::getpgid(pid); group > 1 && group != ::getpgrp())
@@ -230,29 +190,42 @@ private:
     } while (reap());
   }
 
-  ProcessTree tree;
+  ProcessTree& tree;
   Limits limits;
+  bool countsThreads;
   const char* outputFile;
-  double started;
-  pid_t subject;
+  Stopwatch clock;
+  Spawned subject;
+  FileWatch files;
   bool subjectRuns = true;
-  double lastBusy = started;
+  double lastBusy = 0;
   double cpuWhenLastBusy = 0;
   double queued = 0;
+  double lastCounted = 0;
+  std::size_t lastRunnable = 0;
+  // In bytes.
+  double peakCounted = 0;
+  double largestPeak = 0;
+  double largestCounted = 0;
+  double besideLargest = 0; ///< What the other processes held when `largestCounted` was seen.
   std::optional<Ending> broken;
   Outcome outcome;
 };
 
 } // namespace
 
-bool receivedStop(int signals) {
-  bool stop = false;
+Signals receiveSignals(int signals) {
+  Signals received;
   for (signalfd_siginfo info{}; ::read(signals, &info, sizeof info) == sizeof info;)
-    stop |= info.ssi_signo != SIGCHLD;
-  return stop;
+    if (info.ssi_signo == SIGCHLD)
+      received.continued |= info.ssi_code == CLD_CONTINUED;
+    else
+      (info.ssi_signo == SIGCONT ? received.continued : received.stop) = true;
+  return received;
 }
 
-std::optional<Outcome> execute(const Request& request, std::string& text, int signals) {
+std::optional<Reply> execute(const Request& request, std::string& text, int signals) {
+  static ProcessTree tree;
   static const bool hasCounters = !whyNoCounters();
   if (::sched_setaffinity(0, sizeof request.cores, &request.cores) != 0)
     throwErrno("cannot pin a sample to its cores");
@@ -262,15 +235,16 @@ std::optional<Outcome> execute(const Request& request, std::string& text, int si
     instructions.emplace(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
     cycles.emplace(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
   }
-  Execution execution(request.limits, unpack(request, text));
+  tree.prepare();
+  Execution execution(request, text, tree);
   if (!execution.watch(signals))
     return std::nullopt;
-  Outcome outcome = execution.finish();
+  Reply reply = execution.finish();
   if (instructions && cycles) {
-    outcome.instructions = instructions->read();
-    outcome.cycles = cycles->read();
+    reply.outcome.instructions = instructions->read();
+    reply.outcome.cycles = cycles->read();
   }
-  return outcome;
+  return reply;
 }
 
 } // namespace irfarm::launcher

@@ -7,11 +7,21 @@
 
 namespace irfarm::launcher {
 
-/// Runs one request, and leaves no process behind. `signals` is a signalfd for SIGCHLD and for the
-/// signals that end the launcher. Returns nothing if one of those came, or the harness went away.
-std::optional<Outcome> execute(const Request& request, std::string& text, int signals);
+struct Reply {
+  Outcome outcome;
+  std::string accesses;
+};
 
-/// Reads all that is pending on `signals`, and says whether any of it ends the launcher.
-bool receivedStop(int signals);
+/// Runs one request, and leaves no process behind. `signals` is a signalfd for SIGCHLD, SIGCONT and
+/// those that end the launcher. Returns nothing if one of those came, or the harness went away.
+std::optional<Reply> execute(const Request& request, std::string& text, int signals);
+
+struct Signals {
+  bool stop = false;
+  bool continued = false; ///< The launcher or a child of it was stopped, and runs again.
+};
+
+/// Reads all that is pending.
+Signals receiveSignals(int signals);
 
 } // namespace irfarm::launcher

@@ -105,6 +105,7 @@ void Launcher::start(const Launch& launch) {
   std::ranges::for_each(launch.environment, add);
 
   Request request{.limits = launch.limits,
+                  .extras = launch.extras,
                   .argumentCount = launch.arguments.size(),
                   .textBytes = message.size() - sizeof(Request)};
   for (const std::uint32_t core : launch.cores)
@@ -126,6 +127,11 @@ Outcome Launcher::wait(int cancelFd) {
   Outcome outcome;
   if (!receiveBytes(socket.get(), &outcome, sizeof outcome))
     throw Interrupted(launcherGone);
+  accessText.resize(outcome.accessBytes);
+  if (!receiveBytes(socket.get(), accessText.data(), accessText.size()))
+    throw Interrupted(launcherGone);
+  if (const std::error_code error(outcome.startError, std::generic_category()); isShortage(error))
+    throw std::system_error(error, "cannot start a process");
   // A batch system signals every process of a job in turn, and may have reached the subject first.
   if (mayBeShutdown(outcome))
     throwIfCancelled(cancelFd, shutdownMilliseconds);
@@ -149,6 +155,14 @@ std::string Launcher::errorText(std::size_t maxBytes) const {
       ::pread(errorLog.get(), text.data(), text.size(), size - static_cast<off_t>(text.size()));
   text.resize(std::max<ssize_t>(count, 0));
   return text;
+}
+
+std::vector<Access> Launcher::accesses() const {
+  std::vector<Access> accesses;
+  for (const std::string_view entry : split(accessText, '\0'))
+    if (!entry.empty())
+      accesses.push_back({static_cast<Use>(entry.front()), entry.substr(1)});
+  return accesses;
 }
 
 std::string describe(const Outcome& outcome, const Limits& limits) {

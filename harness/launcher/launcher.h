@@ -16,6 +16,12 @@ struct Launch {
   fs::path outputFile = "/dev/null";
   std::vector<std::uint32_t> cores;
   Limits limits;
+  Extras extras;
+};
+
+struct Access {
+  Use use;
+  fs::path path; ///< Absolute, and as the subject spelled it.
 };
 
 /// The execution in flight was given up, through no fault of its subject.
@@ -38,7 +44,8 @@ public:
   ~Launcher();
 
   void start(const Launch& launch);
-  /// Throws Interrupted if the launcher died, or `cancelFd` became readable.
+  /// Throws Interrupted if the launcher died, or `cancelFd` became readable, and std::system_error
+  /// if the machine lacked the descriptors or memory to start the program.
   Outcome wait(int cancelFd = -1);
   /// After Interrupted: returns once the subject's processes are gone. Nothing more can be started.
   void abandon();
@@ -46,7 +53,11 @@ public:
   /// The last execution's standard error, or its last `maxBytes`.
   std::string errorText(std::size_t maxBytes) const;
 
+  /// The files that the last execution used, if it was watched.
+  std::vector<Access> accesses() const;
+
 private:
+  std::string accessText;
   Descriptor socket;
   Descriptor errorLog;
   pid_t pid = 0;

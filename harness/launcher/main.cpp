@@ -4,12 +4,14 @@
 
 #include "harness/launcher/execution.h"
 #include "harness/launcher/gpu_probe.h"
+#include "harness/support/error.h"
 #include "harness/support/files.h"
 
 #include <array>
 #include <csignal>
 #include <cstdio>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -42,18 +44,29 @@ void confine(const fs::path& scratch) {
 Descriptor takeSignals() {
   sigset_t watched;
   ::sigemptyset(&watched);
-  for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGUSR1})
+  for (const int signal : {SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGTERM, SIGUSR1})
     ::sigaddset(&watched, signal);
   ::sigprocmask(SIG_SETMASK, &watched, nullptr);
-  return Descriptor(::signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC));
+  Descriptor signals(::signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC));
+  if (!signals)
+    throwErrno("cannot wait for signals");
+  return signals;
+}
+
+/// A subject's peak memory starts from the launcher's, which a list of files has raised.
+void forgetPeakMemory() {
+  ::malloc_trim(0);
+  if (const Descriptor peak(::open("/proc/self/clear_refs", O_WRONLY)); peak)
+    std::ignore = ::write(peak.get(), "5", 1);
 }
 
 void serve(int signals) {
   std::array<pollfd, 2> sources{{{STDIN_FILENO, POLLIN, 0}, {signals, POLLIN, 0}}};
   std::string text;
+  bool hasWatched = false;
   while (true) {
     ::poll(sources.data(), sources.size(), -1);
-    if (sources[1].revents != 0 && receivedStop(signals))
+    if (sources[1].revents != 0 && receiveSignals(signals).stop)
       return;
     if (sources[0].revents == 0)
       continue;
@@ -63,8 +76,11 @@ void serve(int signals) {
     text.resize(request.textBytes);
     if (!receiveBytes(STDIN_FILENO, text.data(), text.size()))
       return;
-    const std::optional<Outcome> outcome = execute(request, text, signals);
-    if (!outcome || !sendBytes(STDIN_FILENO, &*outcome, sizeof *outcome))
+    if (std::exchange(hasWatched, request.extras.watchesFiles))
+      forgetPeakMemory();
+    const std::optional<Reply> reply = execute(request, text, signals);
+    if (!reply || !sendBytes(STDIN_FILENO, &reply->outcome, sizeof reply->outcome) ||
+        !sendBytes(STDIN_FILENO, reply->accesses.data(), reply->accesses.size()))
       return;
   }
 }

@@ -1,5 +1,6 @@
 #include "harness/launcher/process_tree.h"
 
+#include "harness/launcher/stopwatch.h"
 #include "harness/support/files.h"
 #include "harness/support/text.h"
 
@@ -18,15 +19,30 @@ long numberIn(std::string_view text) {
   return value;
 }
 
+/// After this long without a count, a stranger's id may have been given to one of ours.
+constexpr double staleSeconds = 2;
+
+/// The kernel's PF_FORKNOEXEC.
+constexpr long forkedOnlyFlag = 0x40;
+
 struct Process {
   pid_t pid;
   pid_t parent;
+  bool isRunnable;
+  bool isForkedOnly; ///< It has started no program, so it shares pages with its parent.
   long ticks;
+  long threads;
+  long virtualBytes;
   long pages;
 };
 
-std::optional<Process> readProcess(pid_t pid) {
-  const auto stat = tryReadFile("/proc/" + std::to_string(pid) + "/stat");
+std::string folderOf(pid_t pid) { return "/proc/" + std::to_string(pid); }
+
+double bytesOf(long pages) { return static_cast<double>(pages * ::sysconf(_SC_PAGESIZE)); }
+
+/// `folder` is that of a process or a thread.
+std::optional<Process> readProcess(const std::string& folder) {
+  const auto stat = tryReadFile(folder + "/stat");
   // The name before it may hold spaces and brackets.
   const std::size_t nameEnd = stat ? stat->rfind(") ") : std::string::npos;
   if (nameEnd == std::string::npos)
@@ -36,13 +52,73 @@ std::optional<Process> readProcess(pid_t pid) {
   const auto field = [&](std::size_t number) {
     return number - 3 < fields.size() ? numberIn(fields[number - 3]) : 0;
   };
-  return Process{pid, static_cast<pid_t>(field(4)), field(14) + field(15) + field(16) + field(17),
-                 field(24)};
+  return Process{.pid = static_cast<pid_t>(numberIn(*stat)),
+                 .parent = static_cast<pid_t>(field(4)),
+                 .isRunnable = fields[0] == "R",
+                 .isForkedOnly = (field(9) & forkedOnlyFlag) != 0,
+                 .ticks = field(14) + field(15) + field(16) + field(17),
+                 .threads = field(20),
+                 .virtualBytes = field(23),
+                 .pages = field(24)};
+}
+
+std::size_t runnableThreadsOf(const Process& process) {
+  if (process.threads <= 1)
+    return process.isRunnable;
+  std::size_t count = 0;
+  std::error_code error;
+  for (fs::directory_iterator each(folderOf(process.pid) + "/task", error);
+       !error && each != fs::directory_iterator(); each.increment(error))
+    if (const auto thread = readProcess(each->path()))
+      count += thread->isRunnable;
+  return count;
+}
+
+/// The memory that `process` adds to that of `relative`, its parent or a child, if that is ours.
+double ownBytesOf(const Process& process, const Process* relative) {
+  if (!relative) {
+    const std::string text = tryReadFile(folderOf(process.pid) + "/statm").value_or("");
+    const auto fields = split(text, ' ');
+    return fields.size() < 3 ? 0 : bytesOf(numberIn(fields[1]) - numberIn(fields[2]));
+  }
+  // After vfork the two are one address space, whose pages all count as private.
+  if (process.virtualBytes == relative->virtualBytes && process.pages == relative->pages)
+    return 0;
+  constexpr std::string_view key = "Private_Dirty:";
+  const std::string text = tryReadFile(folderOf(process.pid) + "/smaps_rollup").value_or("");
+  const std::size_t at = text.find(key);
+  return at == std::string::npos ? 0 : 1024 * std::strtod(&text[at + key.size()], nullptr);
+}
+
+void addMemory(const std::map<pid_t, Process>& members, ProcessTree::Census& census) {
+  const auto forkedFrom = [&](const Process& process) {
+    const auto parent = members.find(process.parent);
+    return process.isForkedOnly && parent != members.end() ? &parent->second : nullptr;
+  };
+  const Process* largest = nullptr;
+  for (const auto& [pid, process] : members)
+    if (!largest || process.pages > largest->pages)
+      largest = &process;
+  if (!largest)
+    return;
+  census.largestBytes = bytesOf(largest->pages);
+  for (const auto& [pid, process] : members)
+    if (&process != largest)
+      census.otherBytes +=
+          ownBytesOf(process, forkedFrom(*largest) == &process ? largest : forkedFrom(process));
 }
 
 } // namespace
 
-ProcessTree::Census ProcessTree::count() {
+void ProcessTree::prepare() {
+  if (now() - lastCount < staleSeconds)
+    return;
+  strangers.clear();
+  count();
+}
+
+ProcessTree::Census ProcessTree::count(bool countsThreads) {
+  lastCount = now();
   std::unordered_set<pid_t> stillStrangers;
   std::multimap<pid_t, Process> byParent;
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir("/proc"), ::closedir);
@@ -50,7 +126,7 @@ ProcessTree::Census ProcessTree::count() {
     const auto pid = static_cast<pid_t>(numberIn(entry->d_name));
     if (pid == 0 || strangers.contains(pid))
       stillStrangers.insert(pid);
-    else if (const auto process = readProcess(pid))
+    else if (const auto process = readProcess(folderOf(pid)))
       byParent.emplace(process->parent, *process);
   }
 
@@ -63,12 +139,15 @@ ProcessTree::Census ProcessTree::count() {
       }
   };
   Census census;
+  std::map<pid_t, Process> members;
   walk({::getpid()}, [&](const Process& process) {
     census.members.push_back(process.pid);
     census.cpuSeconds +=
         static_cast<double>(process.ticks) / static_cast<double>(::sysconf(_SC_CLK_TCK));
-    census.residentBytes += static_cast<double>(process.pages * ::sysconf(_SC_PAGESIZE));
+    census.runnableThreads += countsThreads ? runnableThreadsOf(process) : 0;
+    members.emplace(process.pid, process);
   });
+  addMemory(members, census);
   // One whose parent died during the count is neither, and is read again next time.
   stillStrangers.insert(0);
   walk({stillStrangers.begin(), stillStrangers.end()},

@@ -30,10 +30,18 @@ struct Limits {
   bool isBuild = false;
 };
 
+/// What the launcher does besides timing. Each costs the subject a little.
+struct Extras {
+  bool watchesFiles = false;
+  bool countsThreads = false;
+  bool hidesDebugInfo = false; ///< From valgrind, which the program must be.
+};
+
 /// Followed by `textBytes` of NUL-terminated strings: the program, the working folder, the file for
 /// standard output, `argumentCount` arguments, and the environment.
 struct Request {
   Limits limits;
+  Extras extras;
   cpu_set_t cores;
   std::uint64_t argumentCount = 0;
   std::uint64_t textBytes = 0;
@@ -49,7 +57,17 @@ enum class Ending {
   LeftProcesses
 };
 
+/// What a subject did with a file. The values are how it travels.
+enum class Use : char {
+  Executed = 'x',
+  Read = 'r',
+  Appended = 'a',
+  Written = 'w', ///< Or removed, renamed or locked.
+  Created = 'n', ///< In a way that fails if it exists, as temporary files and locks are.
+};
+
 /// Covers the whole process tree, orphans included. What was not measured is NaN.
+/// Followed by `accessBytes` of NUL-terminated strings, each a Use and then an absolute path.
 struct Outcome {
   static constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
@@ -58,9 +76,15 @@ struct Outcome {
   double cpuSeconds = 0;
   double wallSeconds = 0;
   double blockedSeconds = absent;
-  double peakRssBytes = 0; ///< Of the largest process.
+  /// The time of threads that ran, or could have, while another did.
+  double overlapSeconds = 0;
+  double peakRssBytes = 0;
   double instructions = absent;
   double cycles = absent;
+  int startError = 0;        ///< The errno, if the program could not be started.
+  bool wasSuspended = false; ///< So its wall time, and any timeout, say nothing of the subject.
+  bool wasWatched = false;   ///< False if that was not asked for, or the kernel cannot do it.
+  std::uint64_t accessBytes = 0;
 
   bool succeeded() const { return ending == Ending::Exited && code == 0; }
 };

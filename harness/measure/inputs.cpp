@@ -1,5 +1,6 @@
 #include "harness/measure/inputs.h"
 
+#include "harness/support/error.h"
 #include "harness/support/hash.h"
 
 #include <algorithm>
@@ -10,6 +11,10 @@ namespace irfarm::measure {
 
 fs::path Input::module(std::uint32_t subject) const {
   return folder.path() / fmt::format("module-{:04}.irm", subject);
+}
+
+fs::path Input::workdir(std::uint32_t subject) const {
+  return folder.path() / fmt::format("work-{:04}", subject);
 }
 
 Input& Inputs::get(const Task& task) {
@@ -55,6 +60,8 @@ void Inputs::make(Input& input, const Task& task) {
   try {
     input.hash = hashFile(input.path);
   } catch (const std::system_error& error) {
+    if (isShortage(error.code()))
+      throw;
     input.setback = {record::Status::NoInput, {error.what()}};
   }
 }

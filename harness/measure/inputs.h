@@ -23,6 +23,8 @@ struct Input {
 
   /// Where a subject's compiled module is kept. All have one length.
   fs::path module(std::uint32_t subject) const;
+  /// A subject's {workdir}, where that is kept from one sample to the next.
+  fs::path workdir(std::uint32_t subject) const;
 };
 
 /// Makes inputs on demand, and keeps only the last two, however many shards a case has.

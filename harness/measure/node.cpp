@@ -10,6 +10,7 @@
 #include <hwloc.h>
 #include <memory>
 #include <sched.h>
+#include <set>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -99,35 +100,85 @@ std::vector<std::uint32_t> usableCores(hwloc_topology_t topology) {
   return cores;
 }
 
-double availableMemory(const record::Machine& machine) {
-  const auto kibibytes = numberIn("/proc/meminfo", "MemAvailable:");
-  double bytes = kibibytes ? *kibibytes * 1024 : static_cast<double>(machine.memoryBytes);
+std::vector<std::uint32_t> physicalCoresOf(hwloc_topology_t topology,
+                                           const std::vector<std::uint32_t>& threads) {
+  std::vector<std::uint32_t> cores;
+  for (const std::uint32_t thread : threads) {
+    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(
+        topology, HWLOC_OBJ_CORE, hwloc_get_pu_obj_by_os_index(topology, thread));
+    // A core's own number repeats in each package, so it goes by its first thread.
+    cores.push_back(core ? hwloc_bitmap_first(core->complete_cpuset) : thread);
+  }
+  return cores;
+}
+
+/// The folders of this process's control group and of those above it, in version 2 and in version
+/// 1's hierarchy of that controller.
+std::vector<fs::path> controlGroups(std::string_view controller) {
+  std::vector<fs::path> folders;
   const std::string groups = tryReadFile("/proc/self/cgroup").value_or("");
   for (const std::string_view line : split(groups, '\n')) {
     const auto fields = split(line, ':');
-    if (fields.size() != 3 || !(fields[1].empty() || fields[1] == "memory"))
+    if (fields.size() != 3 ||
+        !(fields[1].empty() || std::ranges::count(split(fields[1], ','), controller) > 0))
       continue;
-    const fs::path root = fs::path("/sys/fs/cgroup") / fields[1];
-    const char* limit = fields[1].empty() ? "memory.max" : "memory.limit_in_bytes";
     for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
-      bytes = std::min(bytes, numberIn(root / group / limit).value_or(bytes));
+      folders.push_back(fs::path("/sys/fs/cgroup") / fields[1] / group);
       if (group.empty())
         break;
     }
   }
+  return folders;
+}
+
+double availableMemory(const record::Machine& machine) {
+  const auto kibibytes = numberIn("/proc/meminfo", "MemAvailable:");
+  double bytes = kibibytes ? *kibibytes * 1024 : static_cast<double>(machine.memoryBytes);
+  for (const fs::path& group : controlGroups("memory"))
+    for (const char* limit : {"memory.max", "memory.limit_in_bytes"})
+      bytes = std::min(bytes, numberIn(group / limit).value_or(bytes));
   return bytes;
+}
+
+/// Rounded down, since samples that are throttled measure the quota.
+std::uint32_t coreQuota() {
+  std::uint32_t least = 0;
+  const auto note = [&](std::optional<double> quota, std::optional<double> period) {
+    if (quota > 0 && period > 0) {
+      const auto cores = static_cast<std::uint32_t>(std::clamp(*quota / *period, 1.0, 1e6));
+      least = least == 0 ? cores : std::min(least, cores);
+    }
+  };
+  for (const fs::path& group : controlGroups("cpu")) {
+    note(numberIn(group / "cpu.max"), numberIn(group / "cpu.max", " "));
+    note(numberIn(group / "cpu.cfs_quota_us"), numberIn(group / "cpu.cfs_period_us"));
+  }
+  return least;
 }
 
 } // namespace
 
+std::uint32_t Allowance::coreOf(std::uint32_t thread) const {
+  const auto index = static_cast<std::size_t>(std::ranges::find(cores, thread) - cores.begin());
+  return index < physicalCores.size() ? physicalCores[index] : thread;
+}
+
+std::size_t Allowance::coreCount() const {
+  return physicalCores.empty() || cores.empty()
+             ? cores.size()
+             : std::set(physicalCores.begin(), physicalCores.end()).size();
+}
+
 Allowance surveyNode() {
   const Topology topology = loadTopology();
   const record::Machine machine = describeMachine(topology.get());
-  return {machine,
-          usableCores(topology.get()),
-          {},
-          availableMemory(machine),
-          findProgram("valgrind").has_value()};
+  const std::vector<std::uint32_t> cores = usableCores(topology.get());
+  return {.machine = machine,
+          .cores = cores,
+          .physicalCores = physicalCoresOf(topology.get(), cores),
+          .coreQuota = coreQuota(),
+          .memoryBytes = availableMemory(machine),
+          .hasValgrind = findProgram("valgrind").has_value()};
 }
 
 std::string hostName() {

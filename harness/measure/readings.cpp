@@ -1,9 +1,13 @@
 #include "harness/measure/readings.h"
 
+#include "harness/judge/evidence.h"
 #include "harness/phases/phases.h"
+#include "harness/support/text.h"
 
 #include <cmath>
 #include <fmt/format.h>
+#include <fnmatch.h>
+#include <ranges>
 
 namespace irfarm::measure {
 
@@ -56,7 +60,21 @@ phases::Report reportOf(suite::PhaseFormat format, const plan::Job& job,
 
 /// The process's own totals go by these names.
 std::string distinctName(const std::string& name) {
-  return name == "total" || name == "run-total" ? name + " (reported)" : name;
+  return judge::isTotalPhase(name) || name == record::outputSize ? name + " (reported)" : name;
+}
+
+/// With the direction that the suite states, if it does.
+record::Series directed(record::Series series, const suite::Workload& workload) {
+  for (const auto& [pattern, direction] : workload.counters)
+    // A benchmark's counter also goes by its own name, without the benchmark's.
+    if (series.phase == pattern || ::fnmatch(pattern.c_str(), series.phase.c_str(), 0) == 0 ||
+        (workload.phases == suite::PhaseFormat::GoogleBenchmark &&
+         series.phase.ends_with('.' + pattern))) {
+      series.isJudged = direction != suite::Direction::Neither;
+      series.higherIsBetter = direction == suite::Direction::Higher;
+      break;
+    }
+  return series;
 }
 
 } // namespace
@@ -66,11 +84,11 @@ bool reportsOnOutput(const suite::Workload& workload) {
          !suite::mentions(workload.command, "metrics");
 }
 
-std::optional<Setback> readPhases(suite::PhaseFormat format, const plan::Job& job,
+std::optional<Setback> readPhases(const suite::Workload& workload, const plan::Job& job,
                                   const Workbench::Lane& lane, record::Sample& sample) {
   phases::Report report;
   try {
-    report = reportOf(format, job, lane);
+    report = reportOf(workload.phases, job, lane);
   } catch (const phases::ReadError& error) {
     return Setback{
         Status::Unreadable,
@@ -82,7 +100,8 @@ std::optional<Setback> readPhases(suite::PhaseFormat format, const plan::Job& jo
   };
   for (const phases::Phase& phase : report.phases) {
     const Precision precision = phase.perIteration ? Precision::Averaged : Precision::Timer;
-    add({distinctName(phase.name), "cpu", "s", false, precision}, phase.cpuSeconds);
+    add({distinctName(phase.name), "cpu", "s", false, precision, !phase.choseWall},
+        phase.cpuSeconds);
     add({distinctName(phase.name), "wall", "s", false, precision}, phase.wallSeconds);
     // A GPU's events resolve half a microsecond, so even a short phase can be judged.
     add({distinctName(phase.name), "device", "s", false, Precision::Averaged}, phase.deviceSeconds);
@@ -90,14 +109,66 @@ std::optional<Setback> readPhases(suite::PhaseFormat format, const plan::Job& jo
       sample.deviceSeconds = std::fmax(sample.deviceSeconds, 0) + *phase.deviceSeconds;
   }
   for (const phases::Counter& counter : report.counters)
-    add({distinctName(counter.name), "counter", counter.unit, counter.higherIsBetter,
-         counter.exact ? Precision::Exact : Precision::Averaged},
+    add(directed({distinctName(counter.name), "counter", counter.unit, counter.higherIsBetter,
+                  counter.exact ? Precision::Exact : Precision::Averaged, counter.hasDirection},
+                 workload),
         counter.value);
-  if (report.errors.empty())
-    return std::nullopt;
-  return Setback{
-      Status::Failed,
-      {fmt::format("reported an error in {}", fmt::join(report.errors, "; ")), errorTail(lane)}};
+  for (const auto& [name, message, isError] : report.omissions) {
+    add({distinctName(name), isError ? record::errorMetric : record::skippedMetric, "", false,
+         Precision::Exact, false},
+        1);
+    if (!message.empty())
+      sample.failure.message +=
+          fmt::format("{}{}: {}", sample.failure.message.empty() ? "" : "\n", name, message);
+  }
+  return std::nullopt;
+}
+
+std::optional<double> outputBytes(const plan::Job& job) {
+  std::optional<double> bytes;
+  std::error_code ignored;
+  const auto add = [&](const fs::directory_entry& entry) {
+    const std::uintmax_t size = entry.is_regular_file(ignored) ? entry.file_size(ignored) : 0;
+    bytes = bytes.value_or(0) + static_cast<double>(size);
+  };
+  const auto addAll = [&](const fs::directory_entry& entry) {
+    add(entry);
+    if (entry.is_directory(ignored))
+      for (const auto& below : fs::recursive_directory_iterator(entry, ignored))
+        add(below);
+  };
+  // Beside {output} itself, such files are traces and lists of dependencies.
+  if (const fs::directory_entry own(job.output(), ignored); own.exists(ignored))
+    addAll(own);
+  else
+    for (const auto& entry : fs::directory_iterator(job.folder))
+      if (entry.path().native().starts_with(job.output().native()))
+        addAll(entry);
+  return bytes;
+}
+
+record::Reading outputReading(const suite::Workload& workload, double bytes) {
+  return {record::intern(directed(
+              {record::outputSize, "counter", "B", false, Precision::Exact, false}, workload)),
+          bytes};
+}
+
+std::string valgrindLog(const fs::path& folder) {
+  constexpr std::size_t mostBytes = 4096;
+  constexpr std::size_t greetingLines = 6;
+  std::string text;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (!entry.path().filename().native().starts_with("valgrind."))
+      continue;
+    const std::string log = readFile(entry.path());
+    // A process that valgrind saw through to its end has a summary, and nothing to say.
+    if (log.find("I   refs:") != std::string::npos && log.find("terminating") == std::string::npos)
+      continue;
+    for (const std::string_view line : split(log, '\n') | std::views::drop(greetingLines))
+      if (const std::string_view rest = trim(line); !rest.empty() && !rest.ends_with("=="))
+        text.append(rest).push_back('\n');
+  }
+  return validUtf8(text.substr(text.size() - std::min(text.size(), mostBytes)));
 }
 
 void wrapInCachegrind(plan::Invocation& invocation, const fs::path& folder) {

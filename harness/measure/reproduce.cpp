@@ -72,6 +72,10 @@ std::string reproduceCommand(const plan::Plan& plan, const plan::Job& job, recor
   } else if (!workload.generate.empty()) {
     script.add(plan::generateCommand(plan, job.caseIndex, job.shard), job.input);
   }
+  if (suite::mentions(workload.command, "workdir") || suite::mentions(workload.prepare, "workdir"))
+    script.add({{"mkdir", job.workdir}, plan.suite.folder});
+  if (!workload.prepare.empty())
+    script.add(plan::prepareCommand(plan, job));
   if (step == record::Step::Run) {
     plan::Job fresh = job;
     fresh.module = job.output();

@@ -21,21 +21,31 @@ struct Task {
   std::uint32_t firstRound = 0;
   std::uint32_t rounds = 1;
   bool cachegrind = false;
+  /// It has more cores than its mode takes. If a side uses them, the pair is a multicore one.
+  bool offersCores = false;
   std::vector<std::uint32_t> cores;
   std::vector<Gpu> gpus;
   std::string runTarget; ///< As in record::Workload.
+  /// Those of the run that this rank has not been told of yet, and when the run started.
+  std::vector<record::Binary> programs;
+  double runStarted = 0;
 };
 
 struct TaskResult {
-  /// Whole pairs, BASE first, without rank and machine. They end at the first pair with a failure.
+  /// Whole pairs, BASE first, without rank and machine. They end at one that failed for good.
   std::vector<record::Sample> samples;
-  double samplingSeconds = 0; ///< Without preparing the input.
+  std::vector<record::Binary> binaries; ///< The files that watched pairs used.
+  bool foundCoresTaken = false;         ///< By another job, for so long that it gave up.
+  double samplingSeconds = 0;           ///< Without preparing the input.
   /// Why this rank cannot go on, such as a full disk. No subject is to blame for it.
   std::string fault;
 };
 
 /// The GPUs' names or ids, with commas between.
 std::string listOf(const std::vector<Gpu>& gpus, std::string Gpu::* member);
+
+/// Of one pair, while its sides fail by turns.
+inline constexpr int mostAttempts = 12;
 
 /// Cachegrind's slowdown, by which its time limit is longer.
 inline constexpr double cachegrindSlowdown = 50;

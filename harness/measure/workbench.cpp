@@ -18,7 +18,7 @@ Workbench::Lane::Lane(const fs::path& launcherProgram, const fs::path& scratch, 
 void Workbench::Lane::clear() const {
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(folder, error))
-    fs::remove_all(entry.path(), error);
+    removeTree(entry.path());
   if (error)
     fs::create_directories(folder);
 }

@@ -56,7 +56,7 @@ Control controlOf(const judge::Comparison& comparison) {
     control.series += row.samples > 0;
     if (stats::isChange(*row.verdict))
       control.falseChanges.push_back(row);
-    if (row.logRatio && row.series->metric != "memory" && row.series->phase.ends_with("total"))
+    if (row.logRatio && row.series->metric != "memory" && judge::isTotalPhase(row.series->phase))
       sizes.push_back(std::abs(row.logRatio->value));
   }
   std::ranges::sort(sizes);

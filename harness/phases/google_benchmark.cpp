@@ -72,6 +72,12 @@ double secondsPerUnit(const JsonValue& unit) {
   return found->second;
 }
 
+bool choseWall(std::string_view name) {
+  return std::ranges::any_of(split(name, '/'), [](std::string_view part) {
+    return part == "real_time" || part == "manual_time";
+  });
+}
+
 bool isUserCounter(const std::string& key) {
   static const std::set<std::string> ownKeys{"family_index", "per_family_instance_index",
                                              "repetitions",  "repetition_index",
@@ -117,12 +123,16 @@ void addMeans(ReportBuilder& builder, const Benchmark& benchmark) {
   builder.add(Phase{.name = benchmark.name,
                     .cpuSeconds = benchmark.cpuSeconds.get(),
                     .wallSeconds = benchmark.wallSeconds.get(),
-                    .perIteration = true});
+                    .perIteration = true,
+                    .choseWall = choseWall(benchmark.name)});
+  // Most are rates or sums over the iterations, which only follow the time, and the JSON does not
+  // say which.
   for (const auto& [key, mean] : benchmark.counters)
     builder.add(Counter{.name = benchmark.name + "." + key,
                         .value = *mean.get(),
                         .unit = counterUnit(key),
-                        .higherIsBetter = isRate(key)});
+                        .higherIsBetter = isRate(key),
+                        .hasDirection = false});
 }
 
 } // namespace
@@ -144,9 +154,9 @@ Report readGoogleBenchmark(std::string_view json) {
       continue;
     const std::string name = row["name"].name();
     if (row["error_occurred"].flag().value_or(false)) {
-      builder.addError(name, row["error_message"].text().value_or("failed"));
+      builder.add(Omission{name, row["error_message"].text().value_or("failed"), true});
     } else if (row["skipped"].flag().value_or(false)) {
-      builder.addError(name, row["skip_message"].text().value_or("skipped"));
+      builder.add(Omission{name, row["skip_message"].text().value_or("skipped")});
     } else {
       const auto [entry, isNew] = index.try_emplace(name, benchmarks.size());
       if (isNew)

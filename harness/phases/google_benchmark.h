@@ -8,6 +8,8 @@ namespace irfarm::phases {
 
 bool isAggregate(const JsonValue& row);
 double secondsPerUnit(const JsonValue& unit);
+/// Whether the benchmark of that name called UseRealTime or UseManualTime.
+bool choseWall(std::string_view name);
 
 /// Whether a number under that key is a counter, and none of the library's own.
 bool isUserCounter(const std::string& key);

@@ -14,6 +14,7 @@ struct Phase {
   std::optional<double> wallSeconds;
   bool perIteration = false;           ///< A mean over many iterations, so precise however short.
   std::optional<double> deviceSeconds; ///< Of kernels, by a GPU's own clock.
+  bool choseWall = false; ///< Its author says that its CPU time is not what it measures.
 };
 
 struct Counter {
@@ -21,15 +22,22 @@ struct Counter {
   double value = 0;
   std::string unit;
   bool higherIsBetter = false;
-  bool exact = false; ///< The same on every execution.
+  bool exact = false;       ///< The same on every execution.
+  bool hasDirection = true; ///< False where nothing says that a change in it is better or worse.
+};
+
+/// A benchmark that gave no time.
+struct Omission {
+  std::string name;
+  std::string message;
+  bool isError = false; ///< Else it was skipped.
 };
 
 /// What a subject said of one execution. Names are distinct valid UTF-8, and values are finite.
 struct Report {
   std::vector<Phase> phases;
   std::vector<Counter> counters;
-  /// Parts that the subject itself reported as failed, each as "name: message".
-  std::vector<std::string> errors;
+  std::vector<Omission> omissions;
 };
 
 /// The text is not a report of that format. The message says what was expected, and where.

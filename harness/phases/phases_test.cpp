@@ -159,7 +159,8 @@ TEST(GoogleBenchmark, AveragesRepetitionsAcrossUnits) {
   EXPECT_THAT(report.counters,
               ElementsAre(testing::FieldsAre("NaN/8.bytes_per_second", 20, "bytes/s", true, false),
                           testing::FieldsAre("NaN/8.miss_rate", 1, "", false, false)));
-  EXPECT_THAT(report.errors, ElementsAre("Bad: no file", "Gpu: no device"));
+  EXPECT_THAT(report.omissions, ElementsAre(testing::FieldsAre("Bad", "no file", true),
+                                            testing::FieldsAre("Gpu", "no device", false)));
 }
 
 TEST(GoogleBenchmark, NamesTheFlagAtFault) {
@@ -229,13 +230,15 @@ TEST(Limits, BoundNamesAndErrors) {
   ReportBuilder builder;
   for (std::size_t number = 0; number < limits::names; ++number) {
     builder.add(Phase{std::to_string(number), 1});
-    builder.addError(std::to_string(number), std::string(number == 0 ? 5000 : 1, 'a'));
+    if (number <= limits::errors)
+      builder.add(Omission{std::to_string(number), std::string(number == 0 ? 5000 : 1, 'a')});
   }
   builder.add(Phase{"0", 1});
   EXPECT_THROW(builder.add(Counter{"one more"}), ReadError);
   const Report report = std::move(builder).finish();
-  EXPECT_EQ(report.errors.size(), limits::errors);
-  EXPECT_EQ(report.errors[0].size(), limits::errorBytes);
+  EXPECT_EQ(report.omissions.at(0).message.size(), limits::errorBytes);
+  EXPECT_EQ(report.omissions.at(limits::errors - 1).message, "a");
+  EXPECT_EQ(report.omissions.at(limits::errors).message, "");
 }
 
 } // namespace

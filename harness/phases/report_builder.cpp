@@ -30,7 +30,7 @@ void checkLength(std::string_view name) {
 
 void ReportBuilder::checkNew(std::string_view name) const {
   checkLength(name);
-  if (report.phases.size() + report.counters.size() == limits::names)
+  if (report.phases.size() + report.counters.size() + report.omissions.size() == limits::names)
     throw ReadError(fmt::format("it has more than {} phases and counters", limits::names));
 }
 
@@ -39,7 +39,8 @@ void ReportBuilder::add(Phase phase) {
   const auto [entry, isNew] = phaseIndex.try_emplace(phase.name, report.phases.size());
   if (isNew) {
     checkNew(phase.name);
-    report.phases.push_back({.name = phase.name, .perIteration = phase.perIteration});
+    report.phases.push_back(
+        {.name = phase.name, .perIteration = phase.perIteration, .choseWall = phase.choseWall});
   }
   Phase& sum = report.phases[entry->second];
   accumulate(sum.cpuSeconds, phase.cpuSeconds, sum.name);
@@ -64,11 +65,15 @@ void ReportBuilder::add(Counter counter) {
   sum.exact = sum.exact && counter.exact;
 }
 
-void ReportBuilder::addError(std::string_view name, std::string_view message) {
-  std::string error = validUtf8(fmt::format("{}: {}", name, message).substr(0, limits::errorBytes));
-  if (report.errors.size() < limits::errors &&
-      std::ranges::find(report.errors, error) == report.errors.end())
-    report.errors.push_back(std::move(error));
+void ReportBuilder::add(Omission omission) {
+  omission.name = validUtf8(omission.name);
+  if (!omitted.insert(omission.name).second)
+    return;
+  checkNew(omission.name);
+  const std::size_t room = omitted.size() > limits::errors ? 0 : limits::errorBytes;
+  omission.message = validUtf8(omission.message.substr(0, room));
+  std::ranges::replace(omission.message, '\n', ' ');
+  report.omissions.push_back(std::move(omission));
 }
 
 } // namespace irfarm::phases

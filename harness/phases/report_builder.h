@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace irfarm::phases {
 
@@ -12,7 +13,7 @@ namespace irfarm::phases {
 namespace limits {
 inline constexpr std::size_t names = 100'000;
 inline constexpr std::size_t nameBytes = 4096;
-/// Later ones are dropped, and longer ones cut.
+/// Later messages are dropped, and longer ones cut.
 inline constexpr std::size_t errors = 100;
 inline constexpr std::size_t errorBytes = 1000;
 } // namespace limits
@@ -23,7 +24,7 @@ class ReportBuilder {
 public:
   void add(Phase phase);
   void add(Counter counter);
-  void addError(std::string_view name, std::string_view message);
+  void add(Omission omission);
 
   Report finish() && { return std::move(report); }
 
@@ -33,6 +34,7 @@ private:
   Report report;
   std::unordered_map<std::string, std::size_t> phaseIndex;
   std::unordered_map<std::string, std::size_t> counterIndex;
+  std::unordered_set<std::string> omitted;
 };
 
 } // namespace irfarm::phases

@@ -28,21 +28,37 @@ suite::Variables shardVariables(const Plan& plan, std::uint32_t caseIndex, std::
   return variables;
 }
 
-Invocation invoke(const Plan& plan, const Job& job, const suite::Command& command) {
+suite::Command argumentsOf(const std::optional<suite::InputFile>& file, const Job& job) {
+  suite::Command args = file ? file->args : suite::Command();
+  // First, since a compiler looks for a precompiled version only of the first.
+  if (file && !file->precompiledHeader.empty())
+    args.insert(args.begin(),
+                {"-include", job.header.empty() ? file->precompiledHeader : job.header});
+  return args;
+}
+
+/// `overrides` take the place of the job's own variables.
+Invocation invoke(const Plan& plan, const Job& job, const suite::Command& command,
+                  suite::Variables overrides = {}) {
   const suite::Subject& subject = plan.suite.subjects[job.subject];
   const std::optional<suite::InputFile>& file = plan.files[job.caseIndex];
   suite::Variables variables = shardVariables(plan, job.caseIndex, job.shard);
   variables["input"] = text(job.input);
   variables["output"] = text(job.output());
   variables["metrics"] = text(job.metrics());
+  variables["workdir"] = text(job.workdir);
   variables["prefix"] = text(subject.prefix);
-  variables["args"] = {file ? file->args : suite::Command(), true};
-  return {suite::expand(command, subject.vars, variables),
+  variables["args"] = {argumentsOf(file, job), true};
+  overrides.merge(variables);
+  return {suite::expand(command, subject.vars, overrides),
           file && !file->folder.empty() ? file->folder : plan.suite.folder, subject.env};
 }
 
+enum class Assembler { Off, Default };
+
 suite::Command compileFor(const std::string& target, const suite::Workload& workload,
-                          const suite::Subject& subject) {
+                          const suite::Subject& subject, std::uint32_t cores = 0,
+                          Assembler assembler = Assembler::Off) {
   suite::Command command{"{prefix}/bin/irfarm-compile",
                          "{input}",
                          "-o",
@@ -56,10 +72,15 @@ suite::Command compileFor(const std::string& target, const suite::Workload& work
     append(command, {"--stop-after", workload.stopAfter});
   append(command, workload.compileArgs);
   append(command, subject.compileArgs);
-  const bool setsThreads = std::ranges::any_of(
-      command, [](const std::string& word) { return word.starts_with("--threads"); });
-  if (!setsThreads)
-    append(command, {"--threads", std::to_string(workload.cores)});
+  const auto sets = [&](std::string_view option) {
+    return std::ranges::any_of(command,
+                               [&](const std::string& word) { return word.starts_with(option); });
+  };
+  if (!sets("--threads"))
+    append(command, {"--threads", std::to_string(cores > 0 ? cores : workload.cores.value_or(1))});
+  const bool links = workload.stopAfter.empty() || workload.stopAfter == "link";
+  if (target == "cuda" && links && assembler == Assembler::Off && !sets("--ptxas"))
+    append(command, {"--ptxas", "off"});
   return command;
 }
 
@@ -92,7 +113,7 @@ Invocation measuredCommand(const Plan& plan, const Job& job, record::Step step) 
   if (step == record::Step::Command)
     return invoke(plan, job, workload.command);
   if (step == record::Step::Compile)
-    return invoke(plan, job, compileTemplate(workload, subject));
+    return invoke(plan, job, compileFor(compileTarget(workload), workload, subject, job.cores));
   Invocation run = invoke(plan, job, runTemplate(workload, subject));
   run.argv.insert(run.argv.begin() + 1, {job.module, "--function", job.reference.function});
   for (const fs::path& input : job.reference.inputs)
@@ -106,6 +127,45 @@ Invocation moduleCommand(const Plan& plan, const Job& job) {
   return invoke(
       plan, job,
       compileFor(job.runTarget, plan.workloadOf(job.caseIndex), plan.suite.subjects[job.subject]));
+}
+
+std::optional<Invocation> assemblerCommand(const Plan& plan, const Job& job) {
+  const suite::Workload& workload = plan.workloadOf(job.caseIndex);
+  const suite::Subject& subject = plan.suite.subjects[job.subject];
+  const suite::Command command =
+      compileFor(compileTarget(workload), workload, subject, 0, Assembler::Default);
+  if (command == compileTemplate(workload, subject))
+    return std::nullopt;
+  return invoke(plan, job, command);
+}
+
+Invocation precompileCommand(const Plan& plan, const Job& job) {
+  const suite::InputFile& file = *plan.files[job.caseIndex];
+  const std::string extension = file.path.extension();
+  const char* language = extension == ".c"    ? "c-header"
+                         : extension == ".m"  ? "objective-c-header"
+                         : extension == ".mm" ? "objective-c++-header"
+                                              : "c++-header";
+  const suite::Command& own = plan.workloadOf(job.caseIndex).command;
+  const std::string made = job.header.string() + ".gch";
+  Invocation invocation =
+      invoke(plan, job, own,
+             {{"input", text(job.header)}, {"output", text(made)}, {"args", {file.args, true}}});
+  suite::Command& words = invocation.argv;
+  std::erase_if(words, [](const std::string& word) {
+    return word == "-fsyntax-only" || word == "-S" || word == "-E" || word == "-emit-llvm";
+  });
+  // A later -o holds over one that the command has for another file.
+  if (const auto input = std::ranges::find(words, job.header.string()); input != words.end()) {
+    words.insert(input, {"-x", language});
+    if (!suite::mentions(own, "output"))
+      append(words, {"-o", made});
+  }
+  return invocation;
+}
+
+Invocation prepareCommand(const Plan& plan, const Job& job) {
+  return invoke(plan, job, plan.workloadOf(job.caseIndex).prepare);
 }
 
 Invocation checkCommand(const Plan& plan, const Job& job) {

@@ -24,6 +24,10 @@ struct Job {
   std::filesystem::path module; ///< For the Run step, as is `reference`.
   generate::Reference reference;
   std::string runTarget; ///< As in record::Workload.
+  std::filesystem::path workdir;
+  /// One that includes the file's precompiled header, and has the subject's own version beside it.
+  std::filesystem::path header;
+  std::uint32_t cores = 0; ///< That the sample has, or 0 for the workload's.
 
   std::filesystem::path output() const { return folder / "output"; }
   std::filesystem::path metrics() const { return folder / "metrics.json"; }
@@ -35,6 +39,11 @@ struct Job {
 Invocation measuredCommand(const Plan& plan, const Job& job, record::Step step);
 /// Compiles the module that the Run step takes.
 Invocation moduleCommand(const Plan& plan, const Job& job);
+/// The Compile step with ptxas, which is left out of the samples, if that would add counters.
+std::optional<Invocation> assemblerCommand(const Plan& plan, const Job& job);
+/// Precompiles `job.header` with the workload's own command and the file's arguments.
+Invocation precompileCommand(const Plan& plan, const Job& job);
+Invocation prepareCommand(const Plan& plan, const Job& job);
 Invocation checkCommand(const Plan& plan, const Job& job);
 
 /// For a workload with its own `generate`.

@@ -17,18 +17,6 @@ namespace {
 constexpr double bytesPerOp = 700;
 constexpr double idleCompilerBytes = 128 << 20;
 
-record::Pairing pairingOf(const suite::Workload& workload) {
-  if (workload.measure.pairing == suite::Pairing::Duet)
-    return record::Pairing::Duet;
-  const bool needsOwnCores = workload.measure.metric == suite::Metric::Wall ||
-                             workload.phases == suite::PhaseFormat::MlirTiming ||
-                             workload.phases == suite::PhaseFormat::TimeTrace ||
-                             workload.cores > 1 || (workload.gpus > 0 && !workload.command.empty());
-  return needsOwnCores || workload.measure.pairing == suite::Pairing::Interleaved
-             ? record::Pairing::Interleaved
-             : record::Pairing::Auto;
-}
-
 std::string inputOf(const suite::Workload& workload) {
   if (!workload.files.empty())
     return "files";
@@ -41,9 +29,10 @@ std::string inputOf(const suite::Workload& workload) {
 }
 
 std::string commandOf(const suite::Workload& workload, bool executes) {
+  const std::string before = workload.prepare.empty() ? "" : shellJoin(workload.prepare) + "; ";
   if (!workload.command.empty())
-    return shellJoin(workload.command);
-  const std::string compile = shellJoin(compileTemplate(workload, {}));
+    return before + shellJoin(workload.command);
+  const std::string compile = before + shellJoin(compileTemplate(workload, {}));
   return executes ? compile + "; " + shellJoin(runTemplate(workload, {})) : compile;
 }
 
@@ -65,8 +54,10 @@ record::Workload describe(const suite::Workload& workload) {
           .threshold = measure.threshold,
           .minSamples = measure.minSamples,
           .maxSamples = measure.maxSamples.value_or(0),
-          .pairing = pairingOf(workload),
-          .cores = workload.cores,
+          .pairing = measure.pairing,
+          .cores = workload.cores.value_or(1),
+          .mayUseMoreCores = !workload.cores,
+          .hasWallTimers = suite::circumstancesOf(workload).hasWallTimers,
           .timeoutSeconds = measure.timeoutSeconds,
           .gpus = bundled && !executes ? 0
                                        : std::max<std::uint32_t>(
@@ -93,8 +84,6 @@ void applyFocus(record::Workload& workload, const Focus& focus) {
   workload.focusPhase = focus.phase;
   workload.focusMetric = focus.metric;
   workload.threshold = focus.threshold;
-  if (focus.metric == "wall")
-    workload.pairing = record::Pairing::Interleaved;
 }
 
 std::uint64_t fingerprintOf(const Plan& plan, const Recipe& recipe) {
@@ -124,6 +113,8 @@ Plan makePlan(suite::Suite suite, const Recipe& recipe) {
         plan.run.workloads.emplace_back(describe(plan.suite.workloads[index]));
     if (recipe.purpose == record::Purpose::Probe)
       applyFocus(workload, recipe.focus);
+    if (recipe.maxSamples > 0)
+      workload.maxSamples = recipe.maxSamples;
     addCases(plan, index);
   }
   plan.run.header = {.suite = plan.suite.name,

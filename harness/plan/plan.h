@@ -31,6 +31,7 @@ struct Recipe {
   record::Purpose purpose = record::Purpose::Run;
   Focus focus; ///< For a probe.
   std::string repository;
+  std::uint32_t maxSamples = 0; ///< In place of every workload's own, unless it is 0.
 };
 
 /// A suite cut into cases. Every rank makes the same one, so a task can name its work by index.

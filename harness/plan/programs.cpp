@@ -31,8 +31,11 @@ fs::path requireProgram(const Invocation& invocation, const std::string& owner) 
                                              : "it is not an executable file"));
 }
 
+enum class Missing { Throws, IsPassedOver };
+
 /// Each step's program, and any other that a variable names: the first may be a wrapper.
-std::set<fs::path> programsOf(const Plan& plan, std::uint32_t subject) {
+std::set<fs::path> programsOf(const Plan& plan, std::uint32_t subject,
+                              Missing missing = Missing::Throws) {
   const suite::Subject& own = plan.suite.subjects[subject];
   std::set<fs::path> programs;
   for (std::uint32_t index = 0; index < plan.run.cases.size(); ++index) {
@@ -43,11 +46,18 @@ std::set<fs::path> programsOf(const Plan& plan, std::uint32_t subject) {
     // A command may start its own input or output, which does not exist yet.
     const auto isFixed = [](const suite::Command& command) {
       return !command.empty() && !suite::mentions({command.front()}, "input") &&
-             !suite::mentions({command.front()}, "output");
+             !suite::mentions({command.front()}, "output") &&
+             !suite::mentions({command.front()}, "workdir");
     };
     if (workload.command.empty() || isFixed(workload.command))
       for (const record::Step step : record::stepsOf(plan.run.workloadOf(plan.run.cases[index])))
-        programs.insert(requireProgram(measuredCommand(plan, job, step), owner));
+        if (const Invocation command = measuredCommand(plan, job, step);
+            missing == Missing::Throws || findProgram(command))
+          programs.insert(requireProgram(command, owner));
+    if (missing == Missing::IsPassedOver)
+      continue;
+    if (isFixed(workload.prepare))
+      requireProgram(prepareCommand(plan, job), owner);
     if (isFixed(workload.check))
       requireProgram(checkCommand(plan, job), owner);
     if (!workload.generate.empty())
@@ -74,6 +84,12 @@ std::set<fs::path> inputSourcesOf(const Plan& plan) {
   return sources;
 }
 
+/// Whether it is part of a revision's build, which its key stands for, and may have been evicted.
+bool isBuilt(const record::Run& run, const record::Binary& binary) {
+  const std::string& key = run.subjects[binary.subject].buildKey;
+  return !key.empty() && binary.path.find('/' + key) != std::string::npos;
+}
+
 } // namespace
 
 void recordBinaries(Plan& plan) {
@@ -90,6 +106,35 @@ void recordBinaries(Plan& plan) {
   for (const fs::path& source : inputSourcesOf(plan))
     all += fmt::format(" {}", hashFile(source));
   plan.run.header.fingerprint = hashBytes(all);
+}
+
+bool hasSameFiles(const record::Run& run) {
+  std::map<std::string, bool> same;
+  return std::ranges::all_of(run.binaries, [&](const record::Binary& binary) {
+    if (binary.role == record::Role::Named || isBuilt(run, binary))
+      return true;
+    const auto [place, isNew] = same.try_emplace(binary.path);
+    if (isNew)
+      place->second = tryHashFile(binary.path) == binary.hash;
+    return place->second;
+  });
+}
+
+bool wouldMeasureTheSame(const record::Run& run, const Plan& plan) {
+  // Without a watch, nothing is known of the scripts that the programs ran.
+  if (std::ranges::all_of(run.samples, [](const record::Sample& sample) {
+        return sample.writes == record::Writes::Unwatched;
+      }))
+    return false;
+  // A name may lead to another file than it did, as when PATH has changed.
+  for (std::uint32_t subject = 0; subject < plan.suite.subjects.size(); ++subject)
+    for (const fs::path& program : programsOf(plan, subject, Missing::IsPassedOver)) {
+      const std::optional<std::uint64_t> hash = tryHashFile(program);
+      if (std::ranges::none_of(run.binaries,
+                               [&](const record::Binary& binary) { return binary.hash == hash; }))
+        return false;
+    }
+  return hasSameFiles(run);
 }
 
 double inputsWritten(const Plan& plan) {

@@ -45,15 +45,17 @@ void forEachField(Visitor visit) {
 }
 
 constexpr auto namesOf(Step) { return std::array{"command", "compile", "run"}; }
-constexpr auto namesOf(Mode) { return std::array{"duet", "interleaved"}; }
+constexpr auto namesOf(Mode) { return std::array{"duet", "interleaved", "multicore"}; }
+constexpr auto namesOf(Writes) { return std::array{"unwatched", "private", "outside"}; }
+constexpr auto namesOf(Role) { return std::array{"named", "loaded", "read"}; }
 constexpr auto namesOf(Pairing) { return std::array{"auto", "duet", "interleaved"}; }
 constexpr auto namesOf(Precision) { return std::array{"timer", "averaged", "exact"}; }
 constexpr auto namesOf(Purpose) {
   return std::array{"run", "night", "anchor", "confirm", "probe", "control"};
 }
 constexpr auto namesOf(Status) {
-  return std::array{"ok",           "failed",     "timeout", "out-of-memory",
-                    "wrong-answer", "unreadable", "no-input"};
+  return std::array{"ok",           "failed",     "timeout",  "out-of-memory",
+                    "wrong-answer", "unreadable", "no-input", "no-output"};
 }
 
 template <class T>
@@ -74,10 +76,10 @@ T fromName(std::string_view name) {
 }
 
 constexpr auto fieldsOf(const Series*) {
-  return std::tuple{field("phase", &Series::phase), field("metric", &Series::metric),
-                    field("unit", &Series::unit),
-                    field("higher_is_better", &Series::higherIsBetter),
-                    field("precision", &Series::precision)};
+  return std::tuple{
+      field("phase", &Series::phase),         field("metric", &Series::metric),
+      field("unit", &Series::unit),           field("higher_is_better", &Series::higherIsBetter),
+      field("precision", &Series::precision), laterField("judged", &Series::isJudged)};
 }
 
 constexpr auto fieldsOf(const Failure*) {
@@ -109,7 +111,10 @@ constexpr auto fieldsOf(const Sample*) {
                     field("instructions", &Sample::instructions, "instructions"),
                     field("cycles", &Sample::cycles, "cycles"),
                     laterField("device", &Sample::deviceSeconds, "s"),
-                    laterField("gpus", &Sample::gpus)};
+                    laterField("gpus", &Sample::gpus),
+                    laterField("retried", &Sample::isRetried),
+                    laterField("shared_file", &Sample::sharedFile),
+                    laterField("writes", &Sample::writes)};
 }
 
 constexpr auto fieldsOf(const Subject*) {
@@ -127,7 +132,7 @@ constexpr auto fieldsOf(const Subject*) {
 
 constexpr auto fieldsOf(const Binary*) {
   return std::tuple{field("subject", &Binary::subject), field("path", &Binary::path),
-                    field("hash", &Binary::hash)};
+                    field("hash", &Binary::hash), laterField("role", &Binary::role)};
 }
 
 constexpr auto fieldsOf(const Workload*) {
@@ -150,7 +155,9 @@ constexpr auto fieldsOf(const Workload*) {
                     laterField("compile_target", &Workload::compileTarget),
                     laterField("run_target", &Workload::runTarget),
                     laterField("focus_phase", &Workload::focusPhase),
-                    laterField("focus_metric", &Workload::focusMetric)};
+                    laterField("focus_metric", &Workload::focusMetric),
+                    laterField("more_cores", &Workload::mayUseMoreCores),
+                    laterField("wall_timers", &Workload::hasWallTimers)};
 }
 
 constexpr auto fieldsOf(const Case*) {

@@ -27,7 +27,7 @@ Json encode(const T& value) {
     forEachField<T>([&](const auto& each) { json[each.name] = encode(value.*each.member); });
     if constexpr (std::is_same_v<T, Sample>) {
       json["readings"] = encode(value.readings);
-      if (value.status != Status::Ok)
+      if (value.hasFailure())
         json["failure"] = encode(value.failure);
     }
     return json;
@@ -56,7 +56,7 @@ T decode(const Json& json) {
     });
     if constexpr (std::is_same_v<T, Sample>) {
       value.readings = decode<std::vector<Reading>>(json.at("readings"));
-      if (value.status != Status::Ok)
+      if (value.status != Status::Ok || json.contains("failure"))
         value.failure = decode<Failure>(json.at("failure"));
     }
     return value;

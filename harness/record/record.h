@@ -15,8 +15,20 @@ inline constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 /// A workload's own command is `Command`; a bundled workload has the other two.
 enum class Step { Command, Compile, Run };
 
-/// Whether the two samples of a pair ran at once on one core, or one after the other.
-enum class Mode { Duet, Interleaved };
+/// How the two samples of a pair ran.
+enum class Mode {
+  Duet,        ///< At once, on one core.
+  Interleaved, ///< One after the other, on the workload's cores. These are the solo pairs.
+  Multicore,   ///< One after the other, on several cores, because a side has a use for them.
+};
+inline constexpr std::size_t modeCount = 3;
+
+/// Where a sample wrote, apart from temporary files and logs that it only appended to.
+enum class Writes {
+  Unwatched,
+  Private, ///< Nowhere that another rank's samples can see.
+  Outside,
+};
 
 enum class Pairing { Auto, Duet, Interleaved };
 
@@ -28,6 +40,7 @@ enum class Status {
   WrongAnswer,
   Unreadable, ///< It succeeded, but its phase report did not parse.
   NoInput,    ///< The input could not be made, which is no subject's fault.
+  NoOutput,   ///< It succeeded without writing the {output} that it was given.
 };
 
 enum class Precision {
@@ -43,12 +56,20 @@ struct Series {
   std::string unit;
   bool higherIsBetter = false;
   Precision precision = Precision::Timer;
+  bool isJudged = true; ///< False for one that is only shown, since a change in it may be harmless.
 
   auto operator<=>(const Series&) const = default;
 };
 
 /// The one copy of `series`, which lives as long as the process. Thread-safe.
 const Series* intern(const Series& series);
+
+/// The counter that irfarm adds for a command's {output}.
+inline constexpr const char* outputSize = "output size";
+
+/// A benchmark that gave no time has a reading of 1 with one of these metrics instead.
+inline constexpr const char* skippedMetric = "skipped";
+inline constexpr const char* errorMetric = "error";
 
 /// A phase time or counter that the subject reported.
 struct Reading {
@@ -86,9 +107,13 @@ struct Sample {
   std::uint64_t machineKey = 0;
   std::string cores; ///< The affinity, as "2,3".
   std::string gpus;  ///< Those that it had to itself.
+  /// The pair failed and was taken again, so it counts only towards how often each side fails.
+  bool isRetried = false;
+  std::string sharedFile; ///< One that a side wrote and the other used, if the pair was watched.
 
   std::uint32_t subject = 0;
   Status status = Status::Ok;
+  Writes writes = Writes::Unwatched;
   double started = 0; ///< Seconds since 1970.
   // After a timeout these are lower bounds.
   double cpuSeconds = absent;
@@ -99,8 +124,10 @@ struct Sample {
   double cycles = absent;
   double deviceSeconds = absent; ///< Summed over the phases that it reported.
   std::vector<Reading> readings;
-  Failure failure; ///< Empty when `status` is Ok.
+  /// When `status` is Ok, its message has a line "NAME: why" for each benchmark that gave no time.
+  Failure failure;
 
+  bool hasFailure() const { return status != Status::Ok || !failure.message.empty(); }
   Track track() const { return {caseIndex, step, head}; }
 };
 
@@ -119,11 +146,18 @@ struct Subject {
   bool isBuilt() const { return buildError.empty(); }
 };
 
-/// A program that a subject's commands start.
+enum class Role {
+  Named,  ///< A program that the suite names. These are part of the run's fingerprint.
+  Loaded, ///< A program, library or script that a sample was seen to use.
+  Read,   ///< Any other file that it read, outside the system's folders.
+};
+
+/// A file that makes a subject what it is.
 struct Binary {
   std::uint32_t subject = 0;
   std::string path;
   std::uint64_t hash = 0;
+  Role role = Role::Named;
 };
 
 struct Workload {
@@ -138,9 +172,11 @@ struct Workload {
   std::string metric = "cpu";
   double threshold = 0.02;
   std::uint32_t minSamples = 6;
-  std::uint32_t maxSamples = 0; ///< 0 for the default, which depends on the mode.
-  Pairing pairing = Pairing::Auto;
+  std::uint32_t maxSamples = 0;    ///< 0 for the default, which depends on the mode.
+  Pairing pairing = Pairing::Auto; ///< As asked for. judge/method.h makes the choice.
   std::uint32_t cores = 1;
+  bool mayUseMoreCores = false; ///< The suite left `cores` open.
+  bool hasWallTimers = false;   ///< Its phases are timed by the wall's clock alone.
   double timeoutSeconds = 0;
   std::uint32_t gpus = 0;    ///< Of a Command or Run step.
   std::string compileTarget; ///< What the bundled compiler was measured for.

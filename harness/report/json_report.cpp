@@ -29,6 +29,13 @@ Json toJson(const SubjectFailure& failure) {
           {"reproduce", failure.detail.reproduce}};
 }
 
+Json toJson(const Flake& flake) {
+  return {{"case", flake.caseLabel},          {"subject", flake.subject},
+          {"failures", flake.failures},       {"executions", flake.executions},
+          {"message", flake.last.message},    {"stderr", flake.last.errorTail},
+          {"reproduce", flake.last.reproduce}};
+}
+
 Json revisionOf(const record::Subject& subject) {
   if (subject.commit.empty())
     return nullptr;
@@ -97,10 +104,13 @@ Json toJson(const Row& row) {
           {"samples", row.samples},
           {"verdict", row.verdict ? Json(stats::verdictName(*row.verdict)) : Json()},
           {"unit", row.series->unit},
-          {"better", row.series->higherIsBetter ? "higher" : "lower"},
+          {"better", !row.series->isJudged        ? "neither"
+                     : row.series->higherIsBetter ? "higher"
+                                                  : "lower"},
           {"threshold", row.threshold},
           {"exact", row.exact},
           {"pairing", row.mode ? Json(record::nameOf(*row.mode)) : Json()},
+          {"cores", row.cores > 0 ? Json(row.cores) : Json()},
           {"base_is_lower_bound", row.lowerBound[Base]},
           {"head_is_lower_bound", row.lowerBound[Head]},
           {"note", orNull(row.note)},
@@ -124,6 +134,7 @@ Json toJson(const Comparison& comparison) {
           {"cases", listOf(comparison.rows)},
           {"scaling", listOf(comparison.scaling)},
           {"unjudged", listOf(comparison.unjudged)},
+          {"flakes", listOf(comparison.flakes)},
           {"notes", comparison.notes}};
 }
 

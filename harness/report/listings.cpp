@@ -20,10 +20,11 @@ std::string samplingOf(const Workload& workload, bool isAlone) {
     return looks.size() == 1 ? std::to_string(looks.front())
                              : fmt::format("{} to {}", looks.front(), looks.back());
   };
-  if (workload.pairing == Pairing::Interleaved)
+  if (judge::chooseMethod(judge::circumstancesOf(workload, stepsOf(workload).front())).mode !=
+      Mode::Duet)
     return range(Mode::Interleaved) + " interleaved pairs";
   return range(Mode::Duet) + " duet pairs" +
-         (workload.pairing == Pairing::Auto ? ", then interleaved ones if needed" : "");
+         (workload.pairing == Pairing::Auto ? ", checked by interleaved ones" : "");
 }
 
 std::string describeWorkload(const Run& run, std::uint32_t index) {
@@ -46,7 +47,8 @@ std::string describeWorkload(const Run& run, std::uint32_t index) {
          "  command: " + printable(workload.command) + '\n' +
          wrap(fmt::format("measure: {}, threshold {:g}%, timeout {}, {}, {}", workload.metric,
                           100 * workload.threshold, formatSeconds(workload.timeoutSeconds),
-                          countOf(workload.cores, "core"),
+                          countOf(workload.cores, "core") +
+                              (workload.mayUseMoreCores ? " or several" : ""),
                           samplingOf(workload, run.subjects.size() == 1)),
               2);
 }

@@ -36,8 +36,7 @@ std::string caseText(const Row& row) {
 }
 
 bool isTotal(const record::Series& series) {
-  return series.metric != "memory" && (series.phase == totalPhase(record::Step::Command) ||
-                                       series.phase == totalPhase(record::Step::Run));
+  return series.metric != "memory" && isTotalPhase(series.phase);
 }
 
 std::string seriesText(const record::Series& series) {

@@ -26,6 +26,31 @@ inline constexpr double biasMargin = 0.5;
 inline constexpr std::uint32_t maxDuetPairs = 60;
 inline constexpr std::uint32_t maxInterleavedPairs = 300;
 
+/// For the pairs that only check a duet, or only add wall time on several cores.
+inline constexpr std::uint32_t maxExtraPairs = 60;
+
+/// The solo pairs that every duet is checked against, one in each order.
+inline constexpr std::uint32_t leastCheckPairs = 2;
+
+/// A duet stands while solo pairs lie within the larger of these from it: so many points, or that
+/// share of the change.
+inline constexpr double duetTolerance = 0.015;
+inline constexpr double duetToleranceShare = 0.25;
+
+/// Solo pairs must also rule out that the duet is wrong by this much.
+inline constexpr double largestHiddenChange = 0.05;
+
+/// A subject has a use for several cores when its threads overlap for this share of its time, and
+/// for this long. Less comes from starting processes.
+inline constexpr double parallelShare = 0.05;
+inline constexpr double parallelSeconds = 5e-3;
+
+/// What it then gets. More would idle much of a node while each case is tried for threads.
+inline constexpr std::uint32_t severalCores = 4;
+
+/// A benchmark waits when its wall time passes its CPU time by this share.
+inline constexpr double waitingShare = 0.1;
+
 /// Past this change a duet distorts, because the longer side ends alone in the cache.
 inline constexpr double confirmAbove = 0.10;
 
@@ -38,6 +63,10 @@ inline constexpr double shortestPhaseSeconds = 5e-3;
 
 /// Peak RSS moves by a few hundred KiB with address randomisation and the kernel's batched counts.
 inline constexpr double smallestMemoryChangeBytes = 1 << 20;
+
+/// Linux adds to a process's three counts of resident pages in batches, kept for each core that it
+/// runs on. A batch has twice as many pages as the machine has threads.
+inline constexpr double uncountedBytesPerThread = 3 * 2 * 4096;
 
 /// Wake-up latency alone moves blocked time by less than this.
 inline constexpr double smallestWaitSeconds = 2e-3;

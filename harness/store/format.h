@@ -6,8 +6,8 @@
 
 namespace irfarm::store {
 
-/// Of the HDF5 layout and of the journal. Every later version must still read this one.
-inline constexpr std::uint64_t formatVersion = 1;
+/// Of the HDF5 layout and of the journal. Every later version must still read each earlier one.
+inline constexpr std::uint64_t formatVersion = 2;
 
 /// A sound file that a later irfarm wrote.
 class NewerFormat : public std::runtime_error {

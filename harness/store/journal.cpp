@@ -74,6 +74,10 @@ std::optional<Journal> Journal::reopen(const fs::path& path) {
 
 void Journal::append(const Machine& machine) { appendLine(toText({{"machine", encode(machine)}})); }
 
+void Journal::append(const std::vector<Binary>& binaries) {
+  appendLine(toText({{"binaries", encode(binaries)}}));
+}
+
 void Journal::append(std::span<const Sample> samples) {
   Json list = Json::array();
   for (const Sample& sample : samples)
@@ -118,6 +122,9 @@ JournalContent readJournal(const fs::path& path, Extent extent) {
       ++content.damagedLines;
     else if (json->contains("machine"))
       run.machines.push_back(decode<Machine>(json->at("machine")));
+    else if (json->contains("binaries"))
+      std::ranges::move(decode<std::vector<Binary>>(json->at("binaries")),
+                        std::back_inserter(run.binaries));
     else
       for (Sample& sample : decode<std::vector<Sample>>(json->at("samples"))) {
         // A machine's line comes just before its first sample. If that was lost, later machines

@@ -21,6 +21,7 @@ public:
 
   void append(const record::Machine& machine);
   /// All or none of them will be read back.
+  void append(const std::vector<record::Binary>& binaries);
   void append(std::span<const record::Sample> samples);
 
 private:

@@ -126,7 +126,7 @@ void writeSamples(h5::File& file, const std::vector<Sample>& samples) {
         series.push_back(*reading.series);
       readings.push_back({index, place->second, reading.value});
     }
-    if (samples[index].status != Status::Ok)
+    if (samples[index].hasFailure())
       failures.push_back({samples[index].failure, index});
   }
   writeTable(file, "samples", samples);
@@ -201,10 +201,11 @@ Run readMeasurements(const fs::path& path) {
   readTable(file, "subjects", run.subjects, {"name", "build_error"});
   readTable(file, "workloads", run.workloads);
   readTable(file, "cases", run.cases);
-  readTable(file, "machines", run.machines, {"key", "cpu", "cores"});
+  readTable(file, "machines", run.machines, {"key", "cpu", "cores", "threads"});
   readTable(file, "samples", run.samples,
             {"case", "step", "head", "mode", "round", "shard", "input_hash", "machine_key",
-             "subject", "status", "cpu", "wall", "blocked", "peak_rss", "instructions", "device"});
+             "subject", "status", "cpu", "wall", "blocked", "peak_rss", "instructions", "device",
+             "retried", "shared_file"});
   readReadings(file, run.samples);
   checkIndices(run);
   return run;

@@ -69,6 +69,13 @@ void OpenRun::add(std::vector<record::Sample> samples) {
   std::ranges::move(samples, std::back_inserter(content.samples));
 }
 
+void OpenRun::add(const std::vector<record::Binary>& binaries) {
+  if (binaries.empty())
+    return;
+  journal.append(binaries);
+  content.binaries.insert(content.binaries.end(), binaries.begin(), binaries.end());
+}
+
 fs::path OpenRun::publish(bool complete) {
   content.header.complete = complete;
   content.header.finished = record::secondsSince1970();
@@ -128,12 +135,12 @@ std::optional<Run> Store::load(const Entry& entry, Extent extent) const {
   return read(entry.path, extent);
 }
 
-std::optional<Run> Store::findComplete(std::uint64_t fingerprint) const {
+std::optional<Run> Store::findComplete(std::uint64_t fingerprint, const Filter& accepts) const {
   if (!fs::is_directory(folder))
     return std::nullopt;
   for (const Entry& entry : list(Extent::Fingerprint))
     if (!entry.isJournal() && entry.run.header.fingerprint == fingerprint)
-      if (std::optional<Run> run = load(entry); run && run->header.complete)
+      if (std::optional<Run> run = load(entry); run && run->header.complete && accepts(*run))
         return run;
   return std::nullopt;
 }
@@ -147,7 +154,7 @@ OpenRun Store::start(Run plan) const {
   return {stem, std::move(journal), std::move(plan)};
 }
 
-std::optional<OpenRun> Store::resume(std::uint64_t fingerprint) const {
+std::optional<OpenRun> Store::resume(std::uint64_t fingerprint, const Filter& accepts) const {
   if (!fs::is_directory(folder))
     return std::nullopt;
   for (const std::vector<fs::path>& files : filesByRun(folder)) {
@@ -161,7 +168,7 @@ std::optional<OpenRun> Store::resume(std::uint64_t fingerprint) const {
     std::optional<Journal> journal = Journal::reopen(path);
     if (!journal)
       warn(fmt::format("run {} is still going in another job", plan->header.id));
-    else if (std::optional<Run> run = read(path, Extent::Whole))
+    else if (std::optional<Run> run = read(path, Extent::Whole); run && (!accepts || accepts(*run)))
       return OpenRun(stem, std::move(*journal), std::move(*run));
   }
   return std::nullopt;

@@ -18,6 +18,7 @@ public:
   /// Its index in the run's machines.
   std::uint32_t add(const record::Machine& machine);
   void add(std::vector<record::Sample> samples);
+  void add(const std::vector<record::Binary>& binaries);
 
   /// Writes the HDF5 file, and returns its path. A run that is not complete keeps its journal, and
   /// is published as ID.partial.h5 until it has been resumed.
@@ -49,15 +50,16 @@ public:
   std::vector<Entry> list(Extent extent = Extent::Plan) const;
   /// The run with its samples, or nothing if those are damaged.
   std::optional<record::Run> load(const Entry& entry, Extent extent = Extent::Whole) const;
-  /// The newest finished run with that fingerprint, with its samples.
-  std::optional<record::Run> findComplete(std::uint64_t fingerprint) const;
+  using Filter = std::function<bool(const record::Run&)>;
+  /// The newest finished run with that fingerprint that `accepts` takes, with its samples.
+  std::optional<record::Run> findComplete(std::uint64_t fingerprint, const Filter& accepts) const;
 
   const fs::path& path() const { return folder; }
 
   /// Gives `plan` an id and a journal.
   OpenRun start(record::Run plan) const;
   /// The newest unfinished run with that fingerprint that no other job is working on.
-  std::optional<OpenRun> resume(std::uint64_t fingerprint) const;
+  std::optional<OpenRun> resume(std::uint64_t fingerprint, const Filter& accepts = {}) const;
 
 private:
   std::optional<record::Run> read(const fs::path& path, Extent extent) const;

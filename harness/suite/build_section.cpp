@@ -21,12 +21,6 @@ fs::path toPath(const Node& value, const fs::path& folder, std::string_view kind
   return (folder / withHome(text)).lexically_normal();
 }
 
-bool toBoolean(const Node& value) {
-  if (value.kind != Node::Kind::Boolean)
-    throw InputError("expected true or false, without quotes");
-  return value.text == "true";
-}
-
 std::vector<fs::path> readInputs(const Table& table, const fs::path& folder) {
   std::vector<fs::path> paths;
   if (const Node* inputs = table.find("inputs"))

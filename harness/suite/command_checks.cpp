@@ -72,13 +72,14 @@ void checkCommands(const Table& table, const Workload& workload,
     shared[name] = Value{{""}};
   table.checkVariables("generate", withParams(shared, workload));
 
-  for (const char* key : {"command", "check"})
+  for (const char* key : {"command", "prepare", "check"})
     checkWords(table, key, workload, withParams(builtInVariables(), workload), subjects);
   for (const char* key : {"compile_args", "run_args"})
     checkWords(table, key, workload, builtInVariables(), subjects);
 
   for (const Subject& subject : subjects) {
     checkProgram(table, "command", workload.command, subject);
+    checkProgram(table, "prepare", workload.prepare, subject);
     checkProgram(table, "check", workload.check, subject);
     for (const auto& [name, value] : workload.params)
       if (subject.vars.contains(name))

@@ -5,6 +5,7 @@
 #include "harness/suite/bounded_file.h"
 #include "harness/suite/encoding.h"
 #include "harness/suite/limits.h"
+#include "harness/suite/precompiled_headers.h"
 #include "harness/suite/shell_words.h"
 #include "harness/support/error.h"
 #include "harness/support/files.h"
@@ -69,7 +70,7 @@ std::string textOf(const JsonValue& value) {
   return std::move(*text);
 }
 
-InputFile readEntry(const JsonValue& entry, const fs::path& base) {
+InputFile readEntry(const JsonValue& entry, const fs::path& base, fs::path& output) {
   InputFile file;
   file.folder = (base / textOf(entry["directory"])).lexically_normal();
   if (!file.folder.has_filename())
@@ -88,21 +89,25 @@ InputFile readEntry(const JsonValue& entry, const fs::path& base) {
     words = shellWords(textOf(entry["command"]));
   }
   file.args = keptArguments(words, file);
+  if (const auto flag = std::ranges::find(words, "-o"); words.end() - flag > 1)
+    output = (file.folder / flag[1]).lexically_normal();
   return file;
 }
 
 std::vector<InputFile> readEntries(const JsonValue& root, const fs::path& database) {
   std::vector<InputFile> files;
+  std::vector<fs::path> outputs;
   if (root.isArray())
     for (const JsonValue& entry : root.items())
       try {
-        files.push_back(readEntry(entry, database.parent_path()));
+        files.push_back(readEntry(entry, database.parent_path(), outputs.emplace_back()));
       } catch (const InputError& error) {
         throw InputError(
             fmt::format("{}: [{}]: {}", database.string(), files.size(), error.what()));
       }
   if (files.empty())
     throw InputError(fmt::format("{} is not a list of one or more commands", database.string()));
+  separatePrecompiledHeaders(files, outputs);
   return files;
 }
 

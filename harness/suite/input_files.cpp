@@ -50,7 +50,8 @@ void listEntry(const Table& table, const Node& entry, const fs::path& folder,
 
 std::vector<InputFile> nameDistinctFiles(std::vector<Listed> listed) {
   const auto identity = [](const Listed& entry) {
-    return std::tie(entry.file.path, entry.file.args, entry.file.folder);
+    return std::tie(entry.file.path, entry.file.args, entry.file.folder,
+                    entry.file.precompiledHeader);
   };
   std::ranges::sort(listed, {}, identity);
   listed.erase(std::ranges::unique(listed, {}, identity).begin(), listed.end());

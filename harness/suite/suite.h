@@ -1,5 +1,7 @@
 #pragma once
 
+#include "harness/judge/method.h"
+
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -20,8 +22,9 @@ struct Value {
 using Variables = std::map<std::string, Value, std::less<>>;
 
 enum class Metric { Cpu, Wall, Instructions, Device };
-enum class Pairing { Auto, Duet, Interleaved };
+using record::Pairing;
 enum class PhaseFormat { None, Irfarm, MlirTiming, TimeTrace, GoogleBenchmark };
+enum class Direction { Lower, Higher, Neither };
 enum class Target { Auto, Host, Cuda, Simt };
 
 /// `[measure]`, with a workload's overrides applied.
@@ -49,6 +52,8 @@ struct InputFile {
   std::filesystem::path path;   ///< Absolute.
   Command args;                 ///< The value of `{args}`.
   std::filesystem::path folder; ///< A compile_commands entry's working folder; else empty.
+  /// The header that the entry's build precompiles, or empty. `args` no longer name it.
+  std::filesystem::path precompiledHeader;
 };
 
 /// Exactly one of `generator`, `generate` and `files` is set.
@@ -66,10 +71,14 @@ struct Workload {
   std::string suffix; ///< Of a generated input: empty, or with its dot.
 
   Command command; ///< Empty for the bundled compiler and runtime.
+  Command prepare;
   Command check;
+  bool keepsWorkdir = false;
+  /// Patterns for counters' names, with which way is better. The first that matches holds.
+  std::vector<std::pair<std::string, Direction>> counters;
   PhaseFormat phases = PhaseFormat::None;
   std::uint32_t warmup = 0;
-  std::uint32_t cores = 1;
+  std::optional<std::uint32_t> cores; ///< Without it, one, and several where they are used.
   std::uint32_t gpus = 0;
 
   Target target = Target::Auto;
@@ -77,6 +86,9 @@ struct Workload {
   Command compileArgs;
   Command runArgs;
 };
+
+/// What the workload itself says of how it can be measured.
+judge::Circumstances circumstancesOf(const Workload& workload);
 
 /// `[build]`, which makes a subject of a revision.
 struct Build {

@@ -101,7 +101,8 @@ gpus = 1)")
   EXPECT_EQ(own.params.at("depth"), "3");
   EXPECT_EQ(own.suffix, ".c");
   EXPECT_THAT(own.check, ElementsAre("test", "-s", "{output}"));
-  EXPECT_THAT((std::vector<std::uint64_t>{own.seed, own.shards, own.warmup, own.cores, own.gpus}),
+  EXPECT_THAT((std::vector<std::uint64_t>{own.seed, own.shards, own.warmup, own.cores.value_or(0),
+                                          own.gpus}),
               ElementsAre(7, 4, 2, 3, 1));
 }
 

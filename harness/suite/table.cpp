@@ -61,6 +61,12 @@ std::string toLine(const Node& value) {
   return line;
 }
 
+bool toBoolean(const Node& value) {
+  if (value.kind != Node::Kind::Boolean)
+    throw InputError("expected true or false, without quotes");
+  return value.text == "true";
+}
+
 std::uint64_t toWhole(const Node& value, std::uint64_t least, std::uint64_t most) {
   const std::string text = toText(value);
   std::optional<std::uint64_t> whole = parseNumber<std::uint64_t>(trim(text));

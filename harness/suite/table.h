@@ -91,6 +91,7 @@ private:
 std::string toText(const Node& value);
 /// Text on one line, without the space around it.
 std::string toLine(const Node& value);
+bool toBoolean(const Node& value);
 std::uint64_t toWhole(const Node& value, std::uint64_t least, std::uint64_t most);
 
 /// The items of a list, or else the value itself.

@@ -141,8 +141,8 @@ bool isVariableName(std::string_view name) {
 const Variables& builtInVariables() {
   static const Variables builtIn = [] {
     Variables variables{{"args", Value{.isList = true}}};
-    for (const char* name :
-         {"input", "output", "metrics", "size", "seed", "shard", "shards", "prefix", "suite_dir"})
+    for (const char* name : {"input", "output", "metrics", "size", "seed", "shard", "shards",
+                             "prefix", "suite_dir", "workdir"})
       variables[name] = Value{{""}};
     return variables;
   }();

@@ -2,6 +2,7 @@
 #include "harness/suite/sections.h"
 #include "harness/suite/variables.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <limits>
 #include <set>
@@ -13,10 +14,10 @@ namespace {
 constexpr std::uint64_t maxWhole = std::numeric_limits<std::int64_t>::max();
 
 Names workloadKeys() {
-  Names keys{"name",         "generator", "generate", "files",  "compile_commands", "sizes",
-             "shards",       "seed",      "params",   "suffix", "command",          "check",
-             "phases",       "warmup",    "cores",    "gpus",   "target",           "stop_after",
-             "compile_args", "run_args",  "measure"};
+  Names keys{"name",         "generator", "generate", "files",   "compile_commands", "sizes",
+             "shards",       "seed",      "params",   "suffix",  "command",          "check",
+             "phases",       "warmup",    "cores",    "gpus",    "target",           "stop_after",
+             "compile_args", "run_args",  "measure",  "prepare", "keep_workdir",     "counters"};
   keys.insert(keys.end(), measureKeys().begin(), measureKeys().end());
   return keys;
 }
@@ -154,21 +155,28 @@ void checkOwnCommand(const Table& table, const Workload& workload) {
 
 /// Names the key that rules a duet out, since `pairing` itself may come from `[measure]`.
 void checkDuet(const Table& table, const Workload& workload) {
-  if (workload.measure.pairing != Pairing::Duet)
-    return;
-  const auto refuse = [&](std::string_view key, std::string_view reason) {
-    table.complain(key, fmt::format(R"(pairing = "duet" runs both subjects at once on one core, )"
-                                    R"(so {}; use "auto" or "interleaved")",
-                                    reason));
-  };
-  if (workload.measure.metric == Metric::Wall)
-    refuse("metric", "each one's wall time includes the other's");
-  if (workload.phases == PhaseFormat::MlirTiming || workload.phases == PhaseFormat::TimeTrace)
-    refuse("phases", "these wall-clock timers would count the other subject's time");
-  if (workload.cores > 1)
-    refuse("cores", "a sample cannot have more cores");
-  if (workload.gpus > 0 || workload.target == Target::Cuda)
-    refuse(workload.gpus > 0 ? "gpus" : "target", "they would compete for the GPU");
+  for (const auto& [key, message] : judge::refuseDuet(circumstancesOf(workload)))
+    table.complain(key == "gpus" && workload.gpus == 0 ? "target" : key, message);
+}
+
+void readWorkdir(const Table& table, Workload& workload) {
+  workload.keepsWorkdir = table.read("keep_workdir", toBoolean).value_or(false);
+  if (workload.keepsWorkdir && !mentions(workload.command, "workdir"))
+    table.complain("keep_workdir", "the command does not use {workdir}");
+  // The first execution in a new folder does other work than the later ones.
+  if (workload.keepsWorkdir)
+    workload.warmup = std::max(workload.warmup, 1U);
+}
+
+void readCounters(const Table& table, Workload& workload) {
+  if (const std::optional<Table> counters = table.table("counters"))
+    for (const Node& entry : counters->entries())
+      counters->choose(entry.key, {"lower", "higher", "neither"},
+                       workload.counters.emplace_back(entry.key, Direction::Neither).second);
+  // A longer pattern is the more specific.
+  std::ranges::sort(workload.counters, {}, [](const auto& each) {
+    return std::pair(-std::ssize(each.first), each.first);
+  });
 }
 
 void checkDeviceMetric(const Table& table, const Workload& workload) {
@@ -183,15 +191,25 @@ void checkDeviceMetric(const Table& table, const Workload& workload) {
 
 } // namespace
 
+judge::Circumstances circumstancesOf(const Workload& workload) {
+  return {.pairing = workload.measure.pairing,
+          .judgesWall = workload.measure.metric == Metric::Wall,
+          .hasWallTimers = workload.phases == PhaseFormat::MlirTiming ||
+                           workload.phases == PhaseFormat::TimeTrace,
+          .cores = workload.cores.value_or(1),
+          .usesGpu = workload.gpus > 0 || workload.target == Target::Cuda};
+}
+
 Workload readWorkload(const Table& table, const Suite& suite, const MeasureSettings& defaults) {
   table.allowOnly(workloadKeys());
   table.require("name", "every workload needs one");
   Workload workload{.name = table.name("name").value_or(""),
                     .measure = readOverrides(table, defaults),
                     .command = table.command("command"),
+                    .prepare = table.command("prepare"),
                     .check = table.command("check"),
                     .warmup = table.count("warmup", 0).value_or(0),
-                    .cores = table.count("cores", 1).value_or(1),
+                    .cores = table.count("cores", 1),
                     .gpus = table.count("gpus", 0).value_or(0)};
   readInput(table, suite, workload);
   table.choose("phases", {"none", "irfarm", "mlir-timing", "time-trace", "google-benchmark"},
@@ -200,6 +218,8 @@ Workload readWorkload(const Table& table, const Suite& suite, const MeasureSetti
     checkOwnCommand(table, workload);
   else
     readBundled(table, workload);
+  readWorkdir(table, workload);
+  readCounters(table, workload);
   checkDuet(table, workload);
   checkDeviceMetric(table, workload);
   checkCommands(table, workload, suite.subjects);

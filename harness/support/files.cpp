@@ -62,6 +62,21 @@ std::string readFile(const fs::path& path) {
   return bytes;
 }
 
+void removeTree(const fs::path& path) {
+  std::error_code failed;
+  fs::remove_all(path, failed);
+  if (!failed)
+    return;
+  const auto unlock = [&](const fs::directory_entry& entry) {
+    if (!entry.is_symlink() && entry.is_directory())
+      fs::permissions(entry, fs::perms::owner_all, fs::perm_options::add, failed);
+  };
+  unlock(fs::directory_entry(path));
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path))
+    unlock(entry);
+  fs::remove_all(path);
+}
+
 std::optional<std::string> tryReadFile(const fs::path& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string bytes;
@@ -111,6 +126,13 @@ std::optional<fs::path> findProgram(const std::string& name, std::string_view se
 
 std::optional<fs::path> findProgram(const std::string& name) {
   return findProgram(name, searchPath(), fs::current_path());
+}
+
+bool isWithin(const fs::path& path, const fs::path& folder) {
+  const std::string& text = path.native();
+  const std::size_t length = folder.native().size();
+  return length > 0 && text.starts_with(folder.native()) &&
+         (text.size() == length || text[length] == '/' || text[length - 1] == '/');
 }
 
 std::string searchPath() {

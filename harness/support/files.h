@@ -47,6 +47,8 @@ Descriptor openFile(const fs::path& path, int flags);
 std::string readFile(const fs::path& path);
 void writeFile(const fs::path& path, std::string_view bytes);
 void writeAll(int fd, std::string_view bytes, const std::string& name);
+/// Also what is in folders that were made read-only, as some build tools do.
+void removeTree(const fs::path& path);
 
 /// The content, or nothing where the file cannot be read. For /proc and /sys.
 std::optional<std::string> tryReadFile(const fs::path& path);
@@ -60,6 +62,9 @@ std::optional<fs::path> findProgram(const std::string& name, std::string_view se
                                     const fs::path& folder);
 /// As above, with this process's PATH and working folder.
 std::optional<fs::path> findProgram(const std::string& name);
+
+/// Whether `path` is `folder` or below it, as they are spelled.
+bool isWithin(const fs::path& path, const fs::path& folder);
 
 /// This process's PATH, or the system's default.
 std::string searchPath();

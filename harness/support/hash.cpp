@@ -28,4 +28,14 @@ std::uint64_t hashFile(const fs::path& path) {
   return XXH3_64bits_digest(state.get());
 }
 
+std::optional<std::uint64_t> tryHashFile(const fs::path& path) {
+  try {
+    return hashFile(path);
+  } catch (const std::system_error& error) {
+    if (isShortage(error.code()))
+      throw;
+    return std::nullopt;
+  }
+}
+
 } // namespace irfarm

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 namespace irfarm {
@@ -10,5 +11,7 @@ namespace irfarm {
 std::uint64_t hashBytes(std::string_view bytes);
 /// Reads in constant memory. Throws std::system_error.
 std::uint64_t hashFile(const std::filesystem::path& path);
+/// Nothing if it cannot be read. Throws only when the machine is short of descriptors or memory.
+std::optional<std::uint64_t> tryHashFile(const std::filesystem::path& path);
 
 } // namespace irfarm

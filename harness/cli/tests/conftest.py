@@ -27,7 +27,7 @@ PATIENCE = 120
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe"]
 
 # So wide that noise in a real clock is never a change.
-MEASURE = {"min_samples": 2, "max_samples": 2, "threshold": "900%", "pairing": "interleaved"}
+MEASURE = {"min_samples": 2, "max_samples": 2, "threshold": "900%"}
 
 unsanitized = pytest.mark.skipif(
     bool(os.environ.get("IRFARM_SANITIZE")), reason="subjects inherit a sanitized launcher's memory"
@@ -40,7 +40,9 @@ def needs(program):
 
 def shell(script):
     """A command whose script sees the workload's variables as shell variables."""
-    names = ("input", "output", "metrics", "size", "shard", "shards")
+    names = ["input", "metrics", "size", "shard", "shards"]
+    # A command that is given {output} must write it.
+    names += [name for name in ("output", "workdir") if f"${name}" in script]
     escaped = script.replace("{", "{{").replace("}", "}}")
     return ["env", *(f"{name}={{{name}}}" for name in names), "sh", "-c", escaped]
 
@@ -99,6 +101,8 @@ class Farm:
         self.scratch.mkdir()
         # Every process that a test causes inherits the mark, however it detaches itself.
         self.env = os.environ | {"TMPDIR": str(self.scratch), "IRFARM_TEST_MARK": str(root)}
+        # Tests that run side by side must not wait for each other's cores.
+        self.env["IRFARM_CORE_LOCKS"] = str(root.with_name(root.name + ".cores"))
         self.jobs = []
 
     def write(self, name, text, executable=False):
@@ -107,6 +111,11 @@ class Farm:
         path.write_bytes(text.encode())
         path.chmod(0o755 if executable else 0o644)
         return path
+
+    def compile(self, name, source, *flags, compiler="cc"):
+        self.write(f"{name}.c", source)
+        result = self.execute([compiler, "-O1", f"{name}.c", "-o", name, *flags])
+        assert result.returncode == 0, result.stderr
 
     def lines(self, name):
         path = self.root / name

@@ -72,7 +72,7 @@ class Project:
 
     def suite(self, workloads=("w",), phases="google-benchmark", more="", repo="repo", **measure):
         """With Google Benchmark's format, no real clock is judged."""
-        measure = {"min_samples": 6, "max_samples": 12, "pairing": "interleaved"} | measure
+        measure = {"min_samples": 6, "max_samples": 12} | measure
         text = 'name = "project"\n' + f"measure = {toml(measure)}\n"
         build = {"repo": repo, "command": ["sh", "{suite_dir}/build.sh", "{prefix}", "{suite_dir}"]}
         text += f"build = {toml(build)}\n"

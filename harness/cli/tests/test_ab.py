@@ -35,6 +35,25 @@ def test_a_command_that_fails(farm):
     assert "status 4" in farm.cli("ab", "exit 4", "true", status=3).stdout
 
 
+@pytest.mark.parametrize(
+    "line", ["false &> log", "false | cat", "false; true", "false & wait", "false &", "time false"]
+)
+def test_no_failure_is_lost(farm, line):
+    farm.cli("ab", "true", line, *QUICK, status=1)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["yes | head -1", "false || true", "[[ 1 ]]", "cat <(echo {a,b})", "sleep 9 & kill $!", "! false"],
+)
+def test_shell_habits_work(farm, line):
+    farm.cli("ab", line, line, *QUICK)
+
+
+def test_prepare_runs_before_every_execution(farm):
+    farm.cli("ab", "rm made", "rm made", "--prepare", "touch made", *QUICK)
+
+
 def test_samples_are_kept_on_request(farm):
     farm.cli("ab", "true", "true", *QUICK, "--store", "results", "--pairing", "interleaved")
     assert row(farm.compare("A", "B")["cases"], metric="cpu")["pairing"] == "interleaved"

@@ -53,7 +53,11 @@ function rawPairs(data, row) {
       title !== null && { title, isNumber: true, cell: ({ pair }) => valueText(pair[side], row.unit, 5) }),
     data.isPaired && { title: "Change", isNumber: true, cell: ({ log }) => (log === null ? "" : changeText(log)) },
   ].filter(Boolean);
-  const manner = { duet: "Each pair ran at once on one core.", interleaved: "Each pair ran one after the other." }[row.mode];
+  const manner = {
+    duet: "Each pair ran at once on one core.",
+    interleaved: "Each pair ran one after the other.",
+    multicore: "Each pair ran one after the other, on several cores.",
+  }[row.mode];
   return [
     el("div.split",
       valuesChart(data, row, rounds),

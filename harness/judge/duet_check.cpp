@@ -1,0 +1,77 @@
+#include "harness/judge/duet_check.h"
+
+#include "harness/stats/tuning.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace irfarm::judge {
+
+namespace tuning = stats::tuning;
+
+namespace {
+
+/// From here on, trimming drops an outlier and the pairs' own spread can be trusted.
+constexpr std::uint32_t enoughPairs = 6;
+
+/// How the machine's speed moved from each duet to the next. That is a solo pair's noise too.
+std::vector<double> driftsOf(const Observations& observations) {
+  std::vector<double> drifts;
+  double last = record::absent;
+  for (const auto& [base, head] : observations.in(record::Mode::Duet)) {
+    const double level = std::log(base * head) / 2;
+    if (const double drift = level - std::exchange(last, level); std::isfinite(drift))
+      drifts.push_back(std::abs(drift));
+  }
+  return drifts;
+}
+
+/// Two or three pairs say little of their own spread, so they borrow that of the duets' drift.
+stats::Estimate withBorrowedSpread(const Observations& observations, const Finding& solo) {
+  stats::Estimate estimate = *solo.logRatio;
+  std::vector<double> drifts = driftsOf(observations);
+  if (solo.samples >= enoughPairs || solo.samples < 2 || drifts.empty())
+    return estimate;
+  constexpr double deviationsPerMedian = 1.4826;
+  std::ranges::sort(drifts);
+  const double spread = deviationsPerMedian * drifts[drifts.size() / 2];
+  const double weight = std::min<double>(static_cast<double>(drifts.size()), enoughPairs);
+  const double variance = (estimate.freedom * estimate.error * estimate.error +
+                           weight * spread * spread / solo.samples) /
+                          (estimate.freedom + weight);
+  return {estimate.value, std::sqrt(variance), estimate.freedom + weight};
+}
+
+} // namespace
+
+DuetCheck checkDuet(const Observations& observations, const Finding& duet, const Finding& solo,
+                    double threshold, double level) {
+  const stats::Estimate alone = withBorrowedSpread(observations, solo);
+  const stats::Estimate gap = stats::difference(alone, *duet.logRatio);
+  const double bound = std::log1p(threshold);
+  // A wide threshold asks for no more precision than it needs itself.
+  const double tolerance = std::max(
+      {tuning::duetTolerance, tuning::duetToleranceShare * std::abs(alone.value), bound / 2});
+  const double hidden = std::max(std::log1p(tuning::largestHiddenChange), bound);
+  const auto isWithin = [](const stats::Estimate& estimate, double reach) {
+    const auto [low, high] = estimate.interval(tuning::ordinaryLevel);
+    return low > -reach && high < reach;
+  };
+
+  DuetCheck check{.allowsUnchanged = isWithin(alone, hidden),
+                  .isPrecise = isWithin({0, alone.error, alone.freedom}, tolerance)};
+  if (std::abs(gap.value) > tolerance) {
+    const auto [low, high] = gap.interval(level);
+    if (solo.samples >= enoughPairs && (low > 0 || high < 0))
+      check.result = DuetCheck::Result::Disagrees;
+  } else if (duet.verdict == stats::Verdict::Unchanged
+                 ? check.allowsUnchanged
+                 : isWithin({gap.value, alone.error, alone.freedom},
+                            std::max(hidden, 2 * tolerance))) {
+    check.result = DuetCheck::Result::Agrees;
+  }
+  return check;
+}
+
+} // namespace irfarm::judge

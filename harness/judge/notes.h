@@ -1,0 +1,10 @@
+#pragma once
+
+#include "harness/judge/comparison.h"
+
+namespace irfarm::judge {
+
+/// Adds what a reader should know of how the two were measured, and the flakes.
+void addNotes(Comparison& comparison, const Party& base, const Party& head);
+
+} // namespace irfarm::judge

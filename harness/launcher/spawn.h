@@ -1,0 +1,22 @@
+#pragma once
+
+#include "harness/launcher/protocol.h"
+#include "harness/support/files.h"
+
+namespace irfarm::launcher {
+
+struct Spawned {
+  pid_t pid = 0;
+  Descriptor watch{-1}; ///< For a FileWatch, if one was asked for and the kernel offers it.
+};
+
+/// Starts a request's program in a process group of its own. `text` is what followed the request.
+Spawned spawn(const Request& request, std::string& text);
+
+/// The errno with which the last process ended before it became its program, or 0.
+int lastStartError();
+
+/// Where that text sends standard output.
+const char* outputFileIn(const std::string& text);
+
+} // namespace irfarm::launcher

@@ -1,0 +1,136 @@
+#include "harness/measure/footprint.h"
+
+#include <algorithm>
+#include <array>
+#include <fcntl.h>
+#include <set>
+#include <unistd.h>
+
+namespace irfarm::measure {
+
+using launcher::Use;
+using record::Role;
+
+namespace {
+
+using Paths = std::set<fs::path>;
+
+/// One side's files, with links resolved.
+struct Uses {
+  Paths written; ///< Including `created`.
+  Paths created;
+  Paths appended;
+  Paths read;
+};
+
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::weakly_canonical(path, error);
+  return error ? path.lexically_normal() : real.has_filename() ? real : real.parent_path();
+}
+
+bool isWithinAny(const fs::path& path, const Paths& folders) {
+  for (fs::path each = path; each.has_relative_path(); each = each.parent_path())
+    if (folders.contains(each))
+      return true;
+  return false;
+}
+
+/// Made under a name that no one else held, and gone again.
+bool isTemporary(const fs::path& path, const Uses& uses) {
+  std::error_code ignored;
+  return isWithinAny(path, uses.created) && !fs::exists(path, ignored);
+}
+
+fs::path findShared(const Uses& one, const Uses& other) {
+  for (const fs::path& path : one.written)
+    if (other.written.contains(path) || other.read.contains(path) || other.appended.contains(path))
+      return path;
+  // A log that both only append to is no state.
+  const auto log = std::ranges::find_if(
+      one.appended, [&](const fs::path& path) { return other.read.contains(path); });
+  return log == one.appended.end() ? fs::path() : *log;
+}
+
+bool isSystems(const fs::path& path) {
+  return std::ranges::any_of(
+      std::array{"/usr", "/etc", "/lib", "/lib64", "/run", "/var/lib", "/var/cache", "/var/run"},
+      [&](const char* folder) { return isWithin(path, folder); });
+}
+
+/// Nothing for a file that says too little of a subject to be worth its hash.
+std::optional<Role> roleOf(const launcher::Access& access) {
+  if (std::error_code ignored; !fs::is_regular_file(access.path, ignored))
+    return std::nullopt;
+  if (access.use == Use::Executed)
+    return Role::Loaded;
+  const Descriptor file(::open(access.path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string start(4, '\0');
+  if (!file || ::read(file.get(), start.data(), start.size()) < 0)
+    return std::nullopt;
+  if (start == "\177ELF")
+    return Role::Loaded;
+  if (isSystems(access.path.lexically_normal()))
+    return std::nullopt;
+  constexpr std::array scripts{".sh", ".bash", ".py",  ".pl", ".pm",  ".rb",   ".lua",
+                               ".js", ".mjs",  ".tcl", ".jl", ".jar", ".class"};
+  return start.starts_with("#!") || std::ranges::count(scripts, access.path.extension()) > 0
+             ? Role::Loaded
+             : Role::Read;
+}
+
+} // namespace
+
+Footprint footprintOf(const std::vector<Trace>& traces, const fs::path& scratch,
+                      const std::vector<fs::path>& privateFolders) {
+  const fs::path ownRoot = resolved(scratch);
+  Paths ownFolders;
+  for (const fs::path& folder : privateFolders)
+    ownFolders.insert(resolved(folder));
+
+  std::vector<Uses> sides(traces.size());
+  std::vector<std::tuple<std::uint32_t, launcher::Access, fs::path>> inputs;
+  for (std::size_t side = 0; side < traces.size(); ++side)
+    for (const launcher::Access& access : traces[side].accesses) {
+      const fs::path path = resolved(access.path);
+      if (isWithinAny(path, ownFolders))
+        continue;
+      Uses& uses = sides[side];
+      if (access.use == Use::Created)
+        uses.created.insert(path);
+      if (access.use == Use::Appended) {
+        uses.appended.insert(path);
+      } else if (access.use == Use::Created || access.use == Use::Written) {
+        uses.written.insert(path);
+      } else {
+        uses.read.insert(path);
+        // The spelling is kept where it lasts, so that a link that is pointed elsewhere shows.
+        const bool lasts = !isWithin(access.path, scratch) && !isWithin(access.path, ownRoot);
+        inputs.emplace_back(traces[side].subject,
+                            launcher::Access{access.use, lasts ? access.path : path}, path);
+      }
+    }
+
+  Footprint footprint{.writes = record::Writes::Private};
+  if (sides.size() == 2)
+    for (const std::size_t side : {0, 1})
+      if (footprint.sharedFile.empty())
+        footprint.sharedFile = findShared(sides[side], sides[1 - side]);
+  Paths changed;
+  for (const Uses& uses : sides) {
+    changed.insert(uses.written.begin(), uses.written.end());
+    changed.insert(uses.appended.begin(), uses.appended.end());
+    for (const fs::path& path : uses.written)
+      if (!isWithin(path, ownRoot) && !isTemporary(path, uses))
+        footprint.writes = record::Writes::Outside;
+  }
+  if (!footprint.sharedFile.empty() && !isWithin(footprint.sharedFile, ownRoot))
+    footprint.writes = record::Writes::Outside;
+  for (const auto& [subject, access, path] : inputs)
+    if (!isWithin(path, ownRoot) && !changed.contains(path))
+      if (const std::optional<Role> role = roleOf(access))
+        footprint.binaries.push_back({subject, access.path, 0, *role});
+  return footprint;
+}
+
+} // namespace irfarm::measure
