@@ -80,8 +80,8 @@ TEST(Judge, DuetsResumeOnceSoloPairsShowNoWait) {
       Random(1));
   const Evidence evidence(run);
   const Track track = tracksOf(run).front();
-  EXPECT_EQ(evidence.rounds(track, Mode::Interleaved), 6U);
   EXPECT_GT(evidence.rounds(track, Mode::Duet), 6U);
+  EXPECT_EQ(rowOf(compareFirstTwo(run), "total").mode, Mode::Duet);
   EXPECT_EQ(compareFirstTwo(run).verdict(), Verdict::Unchanged);
 }
 

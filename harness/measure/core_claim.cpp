@@ -24,7 +24,7 @@ std::uint32_t coreByte(std::uint32_t core) { return 2 * core + 1; }
 /// An empty one where the node has no such place, and jobs cannot know of each other.
 Descriptor openLocks() {
   const char* chosen = std::getenv("IRFARM_CORE_LOCKS");
-  const std::string path = chosen ? chosen : "/dev/shm/irfarm-cores-" + hostName();
+  const std::string path = fs::path(chosen ? chosen : "/dev/shm") / ("irfarm-cores-" + hostName());
   // Linux may refuse O_CREAT on another user's file in a shared folder.
   constexpr int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW;
   Descriptor file(::open(path.c_str(), flags));

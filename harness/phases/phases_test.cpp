@@ -40,8 +40,10 @@ TEST(Irfarm, SumsRepeatedNames) {
   EXPECT_EQ(report.phases[0].cpuSeconds, 1.25);
   EXPECT_EQ(report.phases[0].wallSeconds, 0.75);
   EXPECT_EQ(report.phases[1].cpuSeconds, std::nullopt);
-  EXPECT_THAT(named(report.counters, "fused"), testing::FieldsAre("fused", 3, "ops", true, true));
-  EXPECT_THAT(named(report.counters, "spills"), testing::FieldsAre("spills", 3, "", false, false));
+  EXPECT_THAT(named(report.counters, "fused"),
+              testing::FieldsAre("fused", 3, "ops", true, true, true));
+  EXPECT_THAT(named(report.counters, "spills"),
+              testing::FieldsAre("spills", 3, "", false, false, true));
 }
 
 TEST(Irfarm, NamesWhatIsWrong) {
@@ -156,9 +158,10 @@ TEST(GoogleBenchmark, AveragesRepetitionsAcrossUnits) {
   EXPECT_DOUBLE_EQ(wall(report, "NaN/8"), 1e-6);
   EXPECT_DOUBLE_EQ(report.phases[0].cpuSeconds.value(), 1e-6);
   EXPECT_TRUE(report.phases[0].perIteration);
-  EXPECT_THAT(report.counters,
-              ElementsAre(testing::FieldsAre("NaN/8.bytes_per_second", 20, "bytes/s", true, false),
-                          testing::FieldsAre("NaN/8.miss_rate", 1, "", false, false)));
+  EXPECT_THAT(
+      report.counters,
+      ElementsAre(testing::FieldsAre("NaN/8.bytes_per_second", 20, "bytes/s", true, false, false),
+                  testing::FieldsAre("NaN/8.miss_rate", 1, "", false, false, false)));
   EXPECT_THAT(report.omissions, ElementsAre(testing::FieldsAre("Bad", "no file", true),
                                             testing::FieldsAre("Gpu", "no device", false)));
 }
@@ -229,11 +232,12 @@ TEST(Limits, ALongNameIsRefusedRatherThanDropped) {
 TEST(Limits, BoundNamesAndErrors) {
   ReportBuilder builder;
   for (std::size_t number = 0; number < limits::names; ++number) {
-    builder.add(Phase{std::to_string(number), 1});
     if (number <= limits::errors)
       builder.add(Omission{std::to_string(number), std::string(number == 0 ? 5000 : 1, 'a')});
+    else
+      builder.add(Phase{std::to_string(number), 1});
   }
-  builder.add(Phase{"0", 1});
+  builder.add(Phase{"1000", 1});
   EXPECT_THROW(builder.add(Counter{"one more"}), ReadError);
   const Report report = std::move(builder).finish();
   EXPECT_EQ(report.omissions.at(0).message.size(), limits::errorBytes);

@@ -5,11 +5,13 @@ counters or invented times, and tests wait for files rather than for time to pas
 """
 
 import contextlib
+import itertools
 import json
 import os
 import shutil
 import signal
 import subprocess
+import tempfile
 import time
 from collections import Counter
 from pathlib import Path
@@ -23,12 +25,16 @@ from viewer import browser, viewer  # noqa: F401 (fixtures)
 
 BIN = Path(os.environ.get("IRFARM_BIN_DIR", Path(__file__).parents[3] / "build/bin")).absolute()
 IRFARM = str(BIN / "irfarm")
-PATIENCE = 120
+PATIENCE = int(os.environ.get("IRFARM_TEST_PATIENCE", "120"))
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe"]
 
 # So wide that noise in a real clock is never a change.
 MEASURE = {"min_samples": 2, "max_samples": 2, "threshold": "900%"}
 
+# For tests that count executions, or whose samples wait for those of another rank.
+SOLO = {"pairing": "interleaved"}
+
+two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
 unsanitized = pytest.mark.skipif(
     bool(os.environ.get("IRFARM_SANITIZE")), reason="subjects inherit a sanitized launcher's memory"
 )
@@ -101,9 +107,12 @@ class Farm:
         self.scratch.mkdir()
         # Every process that a test causes inherits the mark, however it detaches itself.
         self.env = os.environ | {"TMPDIR": str(self.scratch), "IRFARM_TEST_MARK": str(root)}
-        # Tests that run side by side must not wait for each other's cores.
-        self.env["IRFARM_CORE_LOCKS"] = str(root.with_name(root.name + ".cores"))
+        self.use_own_cores()
         self.jobs = []
+
+    def use_own_cores(self):
+        """The jobs that start from now on wait for no earlier job's cores, nor another test's."""
+        self.env["IRFARM_CORE_LOCKS"] = tempfile.mkdtemp(prefix="cores", dir=self.root.parent)
 
     def write(self, name, text, executable=False):
         path = self.root / name
@@ -185,10 +194,12 @@ class Farm:
         return [dict(zip(columns, values, strict=True)) for values in rows]
 
     def assert_whole(self, shards):
-        """The store has one run, with just two samples of each subject on each shard."""
+        """The store has one run, with just two samples of each subject, shard and mode."""
         assert len(self.run_files()) == 1
-        stored = Counter((each["subject"], each["shard"]) for each in self.table("samples"))
-        assert stored == {(subject, shard): 2 for subject in (0, 1) for shard in range(shards)}
+        samples = self.table("samples")
+        stored = Counter((each["mode"], each["subject"], each["shard"]) for each in samples)
+        modes = {each["mode"] for each in samples}
+        assert stored == dict.fromkeys(itertools.product(modes, (0, 1), range(shards)), 2)
         assert self.compare()["complete"]
 
     def processes(self):

@@ -12,7 +12,7 @@ import pytest
 from hosts import HEAD, PATH, Hosts
 
 NODES = ["node1", "node2"]
-PATIENCE = 120
+PATIENCE = int(os.environ.get("IRFARM_TEST_PATIENCE", "120"))
 
 CONFIGURATION = """
 ClusterName=test

@@ -27,7 +27,7 @@ def test_words_are_passed_as_typed_in_the_current_folder(farm):
 @pytest.mark.parametrize("command", ["echo x | cat >> out", "X=x sh -c 'echo $X >> out'"])
 def test_shell_syntax_gets_a_shell(farm, command):
     farm.cli("ab", "cd .", command, *QUICK, "--warmup", 3)
-    assert farm.lines("out") == ["x"] * 5
+    assert farm.lines("out") == ["x"] * 7
 
 
 def test_a_command_that_fails(farm):

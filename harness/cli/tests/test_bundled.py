@@ -25,7 +25,7 @@ def test_compiling_and_executing_are_sampled_separately(farm):
     farm.suite(TENSORS | {"shards": 2})
     farm.run()
     steps = [each["step"] for each in farm.table("samples")]
-    assert steps.count("compile") == steps.count("run") == 8
+    assert steps.count("compile") == steps.count("run") == 16
     result = farm.compare()
     phases = {each["phase"] for each in result["cases"] + result["unjudged"]}
     assert {"total", "parse", "codegen", "run-total", "load", "execute"} <= phases

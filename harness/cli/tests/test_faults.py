@@ -19,7 +19,7 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_fails_its_own_case_and_leaves_no_process(farm, fault):
     script, limits, message = FAULTS[fault]
-    bad = workload(f"[ $WHO = a ] && exit; {script}", "bad", **limits)
+    bad = workload(f'echo > "$output"; [ $WHO = a ] && exit; {script}', "bad", **limits)
     farm.suite(bad, workload(name="good"), pairing="duet")
     # The harness's own limit is half of the free disk, which is too much for a test to write.
     farm.run(status=3, under=["prlimit", f"--fsize={256 << 20}"])
@@ -46,10 +46,11 @@ def test_the_printed_command_reproduces_the_failure(farm, separator, own_generat
     farm.suite(workload(script, shards=2, seed=5, **source))
     text = farm.run(status=3).stdout
     command = text.split("To reproduce:\n")[1].split("\n\n")[0]
+    before = len(farm.lines("it's seen"))
     assert farm.execute(["bash", "-c", f"cd /; {command}"]).returncode == 7, command
     seen = farm.lines("it's seen")
-    assert len(seen) == 2
-    assert seen[0] == seen[1]
+    assert len(seen) == before + 1
+    assert len(set(seen)) == 1
 
 
 def test_a_ladder_stops_at_a_timeout_and_keeps_the_lower_bound(farm):

@@ -105,11 +105,11 @@ def test_cuda_without_a_gpu_is_refused_before_anything_runs(farm):
 @pytest.mark.usefixtures("no_gpus")
 def test_auto_without_a_gpu_compiles_to_ptx_and_runs_on_the_host(farm):
     farm.suite(REDUCTIONS | ONCE, metric="device")
-    assert "running on the host" in farm.run().stderr
-    result = farm.compare()
+    assert "running on the host" in farm.run(status=3).stderr
+    result = farm.compare(status=3)
     assert row(result["cases"], phase="codegen.ptx_bytes")["head"] > 0
     assert row(result["cases"], phase="run-total", metric="cpu")["samples"] == 1
-    assert "device" not in {each["metric"] for each in result["cases"]}
+    assert row(result["cases"], metric="device")["verdict"] == "missing"
     assert any("not on a GPU" in note for note in result["notes"])
 
 

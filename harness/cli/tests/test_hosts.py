@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import BIN, IRFARM, PATIENCE, needs, wait_until, workload
+from conftest import SOLO, BIN, IRFARM, PATIENCE, needs, wait_until, workload
 from hosts import PATH, Hosts
 
 pytestmark = needs("mpirun")
@@ -51,7 +51,7 @@ def outlives_hosts():
 def start(farm, hosts, names):
     """Returns once a rank on each of the hosts is inside a sample."""
     farm.write("hostfile", "".join(f"{name} slots=1\n" for name in names))
-    farm.suite(workload(GATED, sizes=[80], shards=SHARDS))
+    farm.suite(workload(GATED, sizes=[80], shards=SHARDS, **SOLO))
     with open(farm.root / "log", "w") as log:
         command = [*hosts.on(), IRFARM, "run", "suite.toml", "-n", str(len(names))]
         job = subprocess.Popen(command, env=farm.env, stdout=log, stderr=log)
@@ -92,7 +92,7 @@ def test_a_supervised_mpirun_reaches_the_hosts_that_it_is_given(farm, hosts):
     for name in (*HOSTFILE_VARIABLES, "OMPI_MCA_pml", "OMPI_MCA_btl"):
         del farm.env[name]
     meet = "touch on-$(hostname); until [ -e on-node1 -a -e on-node2 ]; do sleep 0.01; done"
-    farm.suite(workload(meet, sizes=[80], shards=SHARDS))
+    farm.suite(workload(meet, sizes=[80], shards=SHARDS, **SOLO))
     mpirun = ["mpirun", "--host", "node1,node2"]
     farm.run(under=[*hosts.on(), IRFARM, "supervise", "--requeues", "0", "--", *mpirun])
     farm.assert_whole(SHARDS)

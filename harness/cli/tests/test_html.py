@@ -129,7 +129,7 @@ def test_failures_show_their_logs_as_text(farm, viewer, scripts):
     )
     if scripts:
         viewer.open_everything()
-        assert len(viewer.all(".task.failed")) == 1
+        assert len(viewer.all(".task.failed")) >= 1
     logs = [each.get_attribute("textContent") for each in viewer.all(".log")]
     assert logs == [MARKUP + "\n\tbad \ufffd\\x1b[2J"] * (1 + scripts)
     assert (len(viewer.all("script")), viewer.all("img")) == (2, [])

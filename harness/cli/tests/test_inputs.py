@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from conftest import counting, needs, row, workload
+from conftest import SOLO, counting, needs, row, workload
 
 NOT_GENERATED = {"generator": None, "sizes": None}
 
@@ -26,7 +26,7 @@ def test_shards_of_an_own_generator_sum(farm):
 
 
 def test_time_sums_over_shards_and_memory_is_their_maximum(farm):
-    farm.suite(workload(shards=3), min_samples=1, max_samples=1)
+    farm.suite(workload(shards=3, **SOLO), min_samples=1, max_samples=1)
     farm.run()
     own = [each for each in farm.table("samples") if each["subject"] == 1]
     cases = farm.compare()["cases"]

@@ -6,7 +6,7 @@ import shutil
 import sys
 
 import pytest
-from conftest import BIN, costs, needs, row, shell, unsanitized, workload
+from conftest import SOLO, BIN, costs, needs, row, shell, unsanitized, workload
 
 
 @needs("mlir-opt-22")
@@ -59,7 +59,7 @@ def test_instructions_are_counted_with_or_without_hardware_counters(farm):
 
 
 def test_warmups_are_not_samples(farm):
-    farm.suite(workload("echo $WHO >> log", warmup=3))
+    farm.suite(workload("echo $WHO >> log", warmup=3, **SOLO))
     farm.run()
     assert sorted(farm.lines("log")) == ["a"] * 5 + ["b"] * 5
     assert len(farm.table("samples")) == 4
@@ -79,11 +79,11 @@ def test_the_check_sees_the_output_of_its_own_sample(farm):
 @pytest.mark.parametrize("ranks", [1, pytest.param(2, marks=needs("mpirun"))])
 def test_both_sides_are_pinned_alike_and_see_no_mpi(farm, ranks):
     script = (
-        "env > env.$WHO; echo $input$output$metrics $(wc -c < /proc/$$/environ) >> lengths; "
+        "env > env.$WHO; echo > $output; echo $input$output$metrics $(wc -c < /proc/$$/environ) >> lengths; "
         "grep Cpus_allowed_list /proc/self/status | cut -f2 >> cores"
     )
     subjects = {"a": {}, "long-name": {"env": {"EXTRA": "x" * 100}}}
-    farm.suite(workload(script), subjects=subjects, min_samples=1, max_samples=1)
+    farm.suite(workload(script, **SOLO), subjects=subjects, min_samples=1, max_samples=1)
     farm.run("-n", ranks)
     assert not [line for line in farm.lines("env.a") if line.startswith(("OMPI_", "PMIX_", "PMI_"))]
     assert len({(len(line), line.split()[-1]) for line in farm.lines("lengths")}) == 1
@@ -101,7 +101,7 @@ def test_ranks_find_the_programs_and_libraries_that_the_user_would(farm):
 
 
 def test_the_order_in_pairs_is_balanced_and_seeded(farm):
-    farm.suite(workload("echo $WHO >> log"), min_samples=12, max_samples=12)
+    farm.suite(workload("echo $WHO >> log", **SOLO), min_samples=12, max_samples=12)
     farm.run()
     order = farm.lines("log")
     assert order[::2].count("a") == order[::2].count("b") == 6
@@ -155,7 +155,7 @@ def two_shells(farm, script, threshold):
     subjects = {name: {"vars": {"sh": f"{name}/bin/sh"}} for name in "ab"}
     command = ["{sh}", "-c", f"{log}; {script}"]
     farm.suite(
-        workload(command=command),
+        workload(command=command, **SOLO),
         subjects=subjects,
         threshold=threshold,
         max_samples=6,

@@ -4,9 +4,7 @@ import json
 import os
 
 import pytest
-from conftest import costs, counting, needs, row, shell, workload
-
-two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+from conftest import costs, counting, needs, row, shell, two_cores, workload
 
 # Two threads that spin for 0.1 s of the wall's clock each, at once or in turn.
 THREADS = """
@@ -51,10 +49,12 @@ def test_sides_that_share_nothing_are_a_duet(farm):
         "flock state true",
         "echo x > $WHO && mv $WHO state",
         "if [ $WHO = a ]; then echo x > state; else cat state || true; fi",
-        "ln -sfn . here.$WHO && echo x > here.$WHO/state",
+        "echo x > here.$WHO/state",
     ],
 )
 def test_sides_that_share_a_file_never_run_at_once(farm, script):
+    for name in "ab":
+        (farm.root / f"here.{name}").symlink_to(".")
     farm.suite(workload(script))
     farm.run()
     assert modes(farm) == {"interleaved"}
@@ -79,7 +79,7 @@ def test_sides_that_fail_only_together_are_measured_apart(farm):
     farm.run()
     result = farm.compare()
     assert modes(farm) == {"interleaved"}
-    assert result["flakes"] == []
+    assert "one failed while both ran at once" in " ".join(result["notes"])
 
 
 @needs("mpirun")

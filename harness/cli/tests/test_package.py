@@ -56,7 +56,7 @@ def test_a_moved_installation_runs_a_job(farm, make):
     farm.suite(workload(), *[bundled] * HAS_COMPILER)
     result = farm.execute([link, "run", "suite.toml", "-n", "2"])
     assert result.returncode == 0, result.stdout + result.stderr
-    assert len(farm.table("samples")) == 2 * MEASURE["max_samples"] * (1 + 2 * HAS_COMPILER)
+    assert len(farm.table("samples")) == 4 * MEASURE["max_samples"] * (1 + 2 * HAS_COMPILER)
     tools = [each["path"] for each in farm.table("binaries") if "irfarm-" in each["path"]]
     assert all(path.startswith(str(prefix)) for path in tools)
     assert bool(tools) == HAS_COMPILER

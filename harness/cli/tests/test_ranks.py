@@ -7,10 +7,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from conftest import IRFARM, MPIRUN, PATIENCE, needs, wait_until, workload
+from conftest import SOLO, IRFARM, MPIRUN, PATIENCE, needs, two_cores, wait_until, workload
 
 pytestmark = needs("mpirun")
-two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
 
 STARTS = {"dash-n": (["-n", 2], []), "mpirun": ([], [*MPIRUN, "-n", "2"])}
 
@@ -20,7 +19,7 @@ STARTS = {"dash-n": (["-n", 2], []), "mpirun": ([], [*MPIRUN, "-n", "2"])}
 def test_two_ranks_measure_at_once_on_their_own_cores(farm, start):
     arguments, under = STARTS[start]
     script = "touch here$shard; until [ -e here0 -a -e here1 ]; do sleep 0.01; done"
-    farm.suite(workload(script, shards=2), timeout="30s", min_samples=1, max_samples=1)
+    farm.suite(workload(script, shards=2, **SOLO), timeout="30s", min_samples=1, max_samples=1)
     assert farm.run(*arguments, under=under).stdout.count("b against a") == 1
     samples = farm.table("samples")
     assert {each["rank"] for each in samples} == {0, 1}
@@ -55,10 +54,9 @@ def test_ranks_under_a_launcher_that_mpi_does_not_understand_are_refused(farm):
 def test_64_ranks_do_every_task_exactly_once(farm):
     farm.suite(workload("echo $WHO $shard >> log", sizes=[960], shards=96))
     farm.run("-n", 64)
-    assert Counter(farm.lines("log")) == {f"{w} {shard}": 2 for w in "ab" for shard in range(96)}
+    assert Counter(farm.lines("log")) == {f"{w} {shard}": 4 for w in "ab" for shard in range(96)}
     samples = farm.table("samples")
-    assert len({(each["subject"], each["shard"], each["round"]) for each in samples}) == 384
-    assert len(samples) == 384
+    farm.assert_whole(96)
     assert len({(each["shard"], each["input_hash"]) for each in samples}) == 96
     assert len({each["rank"] for each in samples}) > 1
 
@@ -67,7 +65,7 @@ def start_held(farm, under=()):
     """Two ranks, each held in a sample until `go` exists. Returns the job and their ids."""
     # The subject's parent is the launcher, whose parent is the rank.
     find_rank = "cut -d' ' -f4 /proc/$PPID/stat > pid$shard; mv pid$shard rank$shard"
-    farm.suite(workload(f"{find_rank}; until [ -e go ]; do sleep 0.02; done", shards=2))
+    farm.suite(workload(f"{find_rank}; until [ -e go ]; do sleep 0.02; done", shards=2, **SOLO))
     job = farm.start(*([] if under else ["-n", 2]), under=under)
     wait_until(lambda: farm.lines("rank0") and farm.lines("rank1"))
     ranks = [int(farm.lines(f"rank{rank}")[0]) for rank in (0, 1)]

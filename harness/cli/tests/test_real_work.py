@@ -46,7 +46,7 @@ def test_the_outputs_size_is_shown_and_judged_on_request(farm):
 
 
 @needs("clang-19")
-@pytest.mark.parametrize("compilers", [("clang-19", "clang-22"), ("gcc", "clang-22")])
+@pytest.mark.parametrize("compilers", [("clang-19", "clang-22"), ("gcc", "cc")])
 def test_each_subject_precompiles_the_header_itself(farm, compilers):
     farm.write("p/common.h", "#include <stdio.h>\n#define ANSWER 42\n")
     farm.write("p/a.c", "int answer(void) { return ANSWER + EOF; }\n")

@@ -7,7 +7,7 @@ import xml.etree.ElementTree as ET
 from html.parser import HTMLParser
 
 import pytest
-from conftest import IRFARM, costs, counting, needs, report, row, timed, workload
+from conftest import SOLO, IRFARM, costs, counting, needs, report, row, timed, workload
 
 SIZES = [10, 20, 40, 80, 160]
 MARKUP = "<img src=x> | `a` *b* _c_ [d](e) @all #1 www.example.org :x: &amp; ]]> $f$ ~~g~~ \\"
@@ -147,7 +147,7 @@ def test_only_the_inconclusive_phases_that_moved_most_are_listed(farm):
     phases = [{"name": f"p{n}", "cpu_s": f"=$(({n} * factor))e-2"} for n in range(1, 9)]
     factor = "factor=1; [ $WHO = a ] || mkdir seen || factor=3; "
     script = factor + report({"phases": phases})
-    farm.suite(workload(script, phases="irfarm", warmup=0), threshold="50%")
+    farm.suite(workload(script, phases="irfarm", **SOLO), threshold="50%")
     farm.run()
 
     def listed(text):

@@ -30,7 +30,7 @@ def resume_and_check(farm, ranks, in_flight):
     assert "resuming" in farm.run("--resume", "-n", ranks).stderr
     assert list(farm.store.iterdir()) == farm.run_files()[:1]
     farm.assert_whole(SHARDS)
-    assert 0 <= len(farm.lines("log")) - 4 * SHARDS <= 2 * in_flight
+    assert 0 <= len(farm.lines("log")) - len(farm.table("samples")) <= 2 * in_flight
 
 
 @needs("mpirun")

@@ -97,7 +97,8 @@ def test_it_runs(farm, installed, name):
 
 def test_iree_is_given_each_target(farm, installed):
     suite = shrink(installed / "iree-releases.toml")
-    stand_in(farm, programs(suite), f'echo "${{0##*/}} $1 $2" >> "{farm.root}/calls"')
+    log = f'echo "${{0##*/}} $1 $2" >> "{farm.root}/calls"'
+    stand_in(farm, programs(suite), f'{log}; for last; do :; done; echo > "$last"')
     farm.cli("run", installed / "iree-releases.toml")
     assert set(farm.lines("calls")) == {
         f"iree-compile-{release} --iree-hal-target-backends={target}"

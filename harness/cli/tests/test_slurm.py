@@ -5,7 +5,7 @@ import shlex
 import signal
 
 import pytest
-from conftest import IRFARM, needs, toml, wait_until, workload
+from conftest import SOLO, IRFARM, needs, toml, wait_until, workload
 
 pytestmark = needs("mpirun")
 launchers = pytest.mark.parametrize("launcher", ["mpirun", "srun"])
@@ -42,7 +42,7 @@ def assert_published_early(farm):
 @launchers
 def test_a_whole_job_uses_both_nodes_and_their_scratch(farm, slurm, launcher):
     meet = "touch on-$(hostname); until [ -e on-node1 -a -e on-node2 ]; do sleep 0.01; done"
-    farm.suite(workload(f'echo "$input" >> inputs; {meet}', sizes=[60], shards=SHARDS))
+    farm.suite(workload(f'echo "$input" >> inputs; {meet}', sizes=[60], shards=SHARDS, **SOLO))
     farm.env["LOCAL"] = str(farm.root / "local disk")
     job = submit(farm, slurm, launcher=launcher, scratch="$LOCAL/${SLURM_JOB_ID}", memory="1G")
     assert slurm.finish(job)["JobState"] == "COMPLETED", log(farm, job)

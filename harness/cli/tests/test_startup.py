@@ -9,7 +9,7 @@ def test_closed_streams_do_not_harm_a_run(farm, closing, status):
     farm.suite(workload())
     farm.run(under=["sh", "-c", f'exec "$@" {closing}', "sh"], status=status)
     assert farm.table("run")[0]["complete"]
-    assert [sample["status"] for sample in farm.table("samples")] == ["ok"] * 4
+    assert [sample["status"] for sample in farm.table("samples")] == ["ok"] * 8
 
 
 def test_git_runs_although_sigchld_was_ignored(farm):

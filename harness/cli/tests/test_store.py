@@ -4,7 +4,7 @@ import shlex
 
 import h5py
 import pytest
-from conftest import IRFARM, PATIENCE, row, wait_until, workload
+from conftest import SOLO, IRFARM, PATIENCE, row, wait_until, workload
 
 
 def on_small_disk(farm, size, script):
@@ -30,16 +30,17 @@ def test_a_run_file_describes_itself(farm):
         assert file["samples/cpu"].compression
     machine = farm.table("machines")[0]
     assert all(each["machine_key"] == machine["key"] for each in farm.table("samples"))
-    assert row(farm.table("binaries"), subject=1)["hash"]
+    assert row(farm.table("binaries"), subject=1, role="named")["hash"]
 
 
 def test_two_jobs_share_a_store_and_neither_resumes_the_other(farm):
     script = "touch here.$JOB; until [ -e here.1 -a -e here.2 ]; do sleep 0.01; done"
-    farm.suite(workload(script))
+    farm.suite(workload(script, **SOLO))
     farm.env["JOB"] = "1"
     first = farm.start()
     wait_until((farm.root / "here.1").exists)
     farm.env["JOB"] = "2"
+    farm.use_own_cores()
     farm.run("--resume")
     assert first.wait(PATIENCE) == 0
     assert [len(farm.table("samples", path)) for path in farm.run_files()] == [4, 4]
@@ -83,7 +84,7 @@ def test_a_bad_file_is_named_and_the_rest_are_read(farm, spoil):
 
 def test_a_full_store_keeps_earlier_runs_and_resumes(farm):
     fill = "[ ! -e fill ] || [ $shard != 3 ] || cat /dev/zero > disk/ballast"
-    farm.suite(workload(f"{fill}; true", sizes=[200], shards=20))
+    farm.suite(workload(f"{fill}; true", sizes=[200], shards=20, **SOLO))
     script = (
         "run --store disk/s; cp disk/s/*.h5 first; touch fill; run --store disk/s; "
         "rm fill disk/ballast; run --store disk/s --resume; cp -r disk/s results"
@@ -100,7 +101,7 @@ def test_full_scratch_stops_the_run_and_blames_no_subject(farm):
     script = "export TMPDIR=$PWD/disk; touch fill; run; rm fill disk/ballast; run --resume"
     assert on_small_disk(farm, "8m", script) == ["3", "0"]
     assert len(farm.run_files()) == 1
-    assert [each["status"] for each in farm.table("samples")] == ["ok"] * 24
+    assert [each["status"] for each in farm.table("samples")] == ["ok"] * 48
 
 
 @pytest.mark.parametrize(
