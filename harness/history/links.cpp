@@ -2,7 +2,6 @@
 
 #include "harness/judge/case_findings.h"
 #include "harness/store/run_file.h"
-#include "harness/support/hash.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
@@ -25,15 +24,6 @@ struct Found {
   double threshold;
   Link link;
 };
-
-std::uint64_t workOf(const judge::Evidence& evidence, Track track) {
-  const Workload& workload = evidence.run().workloadOf(track);
-  return hashBytes(
-      fmt::format("{}\n{}\n{} {} {} {} {} {} {}", workload.input, workload.command, workload.cores,
-                  workload.cachegrind, workload.gpusOf(track.step), workload.compileTarget,
-                  track.step == Step::Run ? workload.runTarget : "",
-                  evidence.run().cases[track.caseIndex].shards, evidence.inputHash(track)));
-}
 
 std::optional<std::uint64_t> soleMachine(const Run& run) {
   const auto differ =
@@ -79,7 +69,7 @@ std::vector<Found> linksOf(const Run& run, const RunRequests& wanted, const std:
         const Link blank{.run = &wanted.entry->run.header,
                          .from = points[0],
                          .to = points[1],
-                         .work = workOf(evidence, {index, step, head}),
+                         .work = evidence.workOf({index, step, head}),
                          .machine = machine,
                          .isDirect = matchup.basis == judge::Basis::Paired};
         for (const judge::Row& row : matchup.rowsOf({index, index}, step))

@@ -202,8 +202,9 @@ private:
         workload.focusPhase.empty() ? isTotal || !workload.judgeTotal : isFocus(series);
     if (soloDecides)
       return confirmed(duet, solo);
-    const DuetCheck check = checkDuet(observations, duet, solo, workload.threshold,
-                                      tuning::ordinaryLevel / (isTotal ? 1 : seriesCount()));
+    const DuetCheck check =
+        checkDuet(observations, duet, solo, workload.threshold,
+                  tuning::ordinaryLevel / (isTotal ? 1 : seriesCount()), evidence.fitsCache(track));
     const bool disagrees = check.result == DuetCheck::Result::Disagrees;
     if (check.result == DuetCheck::Result::Unsure && leads)
       wantCheck();

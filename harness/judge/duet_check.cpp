@@ -46,7 +46,7 @@ stats::Estimate withBorrowedSpread(const Observations& observations, const Findi
 } // namespace
 
 DuetCheck checkDuet(const Observations& observations, const Finding& duet, const Finding& solo,
-                    double threshold, double level) {
+                    double threshold, double level, bool fitsCache) {
   const stats::Estimate alone = withBorrowedSpread(observations, solo);
   const stats::Estimate gap = stats::difference(alone, *duet.logRatio);
   const double bound = std::log1p(threshold);
@@ -61,9 +61,13 @@ DuetCheck checkDuet(const Observations& observations, const Finding& duet, const
 
   DuetCheck check{.allowsUnchanged = isWithin(alone, hidden),
                   .isPrecise = isWithin({0, alone.error, alone.freedom}, tolerance)};
-  if (std::abs(gap.value) > tolerance) {
-    const auto [low, high] = gap.interval(level);
-    if (solo.samples >= enoughPairs && (low > 0 || high < 0))
+  if (const auto [low, high] = gap.interval(tuning::ordinaryLevel);
+      fitsCache && low < tolerance && high > -tolerance) {
+    check.result = DuetCheck::Result::Agrees;
+    check.allowsUnchanged = true;
+  } else if (std::abs(gap.value) > tolerance) {
+    if (const auto sure = gap.interval(level);
+        solo.samples >= enoughPairs && (sure.low > 0 || sure.high < 0))
       check.result = DuetCheck::Result::Disagrees;
   } else if (duet.verdict == stats::Verdict::Unchanged
                  ? check.allowsUnchanged

@@ -18,8 +18,9 @@ struct DuetCheck {
 };
 
 /// `duet` and `solo` are the findings of those modes in `observations`, and both have a ratio.
-/// Disagreement must be sure at `level`.
+/// Disagreement must be sure at `level`. Where both sides fit the cache together there is no cause
+/// for a bias, so the duet stands unless the solo pairs contradict it.
 DuetCheck checkDuet(const Observations& observations, const Finding& duet, const Finding& solo,
-                    double threshold, double level);
+                    double threshold, double level, bool fitsCache);
 
 } // namespace irfarm::judge

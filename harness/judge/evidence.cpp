@@ -1,7 +1,10 @@
 #include "harness/judge/evidence.h"
 
+#include "harness/support/hash.h"
+
 #include <algorithm>
 #include <cmath>
+#include <fmt/format.h>
 #include <span>
 #include <unordered_map>
 
@@ -144,6 +147,8 @@ void Evidence::noteConduct(TrackIndex& track, const Sample& sample) {
     track.attempts.failed[side] += failed;
   }
   track.writesOutside |= sample.writes == Writes::Outside;
+  if (sample.writes != Writes::Unwatched)
+    track.fitsCache = track.fitsCache.value_or(true) && sample.fitsCache;
   if (track.sharedFile.empty())
     track.sharedFile = sample.sharedFile;
 }
@@ -156,6 +161,15 @@ Circumstances Evidence::circumstances(Track track) const {
   known.failedInDuet = index.failedInDuet;
   known.isParallel = !index.byMode[static_cast<std::size_t>(Mode::Multicore)].empty();
   return known;
+}
+
+std::uint64_t Evidence::workOf(Track track) const {
+  const Workload& workload = source.workloadOf(track);
+  return hashBytes(fmt::format("{}\n{}\n{} {} {} {} {} {} {}", workload.input, workload.command,
+                               workload.cores, workload.cachegrind, workload.gpusOf(track.step),
+                               workload.compileTarget,
+                               track.step == Step::Run ? workload.runTarget : "",
+                               source.cases[track.caseIndex].shards, inputHash(track)));
 }
 
 bool Evidence::writesOutside(Track track) const {

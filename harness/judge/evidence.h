@@ -71,11 +71,16 @@ public:
   const std::string& sharedFile(record::Track track) const { return indexOf(track).sharedFile; }
   /// Whether its samples may disturb those on another rank.
   bool writesOutside(record::Track track) const;
+  /// Whether both sides are known to be too small to crowd each other out of a cache.
+  bool fitsCache(record::Track track) const { return indexOf(track).fitsCache.value_or(false); }
   /// What each side had. 0 if the samples do not say.
   std::uint32_t cores(record::Track track, record::Mode mode) const;
 
   /// Stands for the inputs of all the track's shards.
   std::uint64_t inputHash(record::Track track) const { return indexOf(track).inputHash; }
+
+  /// Equal for two runs' tracks when their inputs, commands and settings are.
+  std::uint64_t workOf(record::Track track) const;
 
   /// The workloads in which one shard had different bytes at different times.
   const std::set<std::string>& unsteadyInputs() const { return unsteady; }
@@ -105,6 +110,7 @@ private:
     std::array<std::vector<std::size_t>, 2> flakes;
     bool failedInDuet = false;
     bool writesOutside = false;
+    std::optional<bool> fitsCache;
     std::string sharedFile;
     std::map<std::uint32_t, std::uint64_t> shardHashes;
     std::uint64_t inputHash = 0;

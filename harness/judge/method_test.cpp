@@ -69,6 +69,27 @@ TEST(DuetCheck, AHiddenChangeIsSeldomUnchangedInRecordedNoise) {
   EXPECT_LE(hidden, 2);
 }
 
+TEST(DuetCheck, SidesThatFitTheCacheNeedFewSoloPairsButAreStillOverruled) {
+  const auto outcomeOf = [](double alone, std::optional<Random> noise) {
+    record::Run run = blankRun({"base", "head"}, 1, {100});
+    simulate(
+        run,
+        [&](Sample& sample, double) {
+          sample.cpuSeconds = std::pow(sample.mode == Mode::Duet ? 1 : alone, sample.subject);
+          sample.writes = Writes::Private;
+          sample.fitsCache = true;
+        },
+        noise);
+    return std::pair(Evidence(run).rounds(tracksOf(run).front(), Mode::Interleaved),
+                     compareFirstTwo(run).verdict());
+  };
+  std::uint32_t pairs = 0;
+  for (int seed = 0; seed < 20; ++seed)
+    pairs += outcomeOf(1, Random(seed)).first;
+  EXPECT_LT(pairs, 20 * 3U);
+  EXPECT_EQ(outcomeOf(1.2, std::nullopt).second, Verdict::Regressed);
+}
+
 TEST(Flakes, OnlyAnExcessOnHeadCounts) {
   constexpr double level = 1e-3;
   EXPECT_EQ(judgeFlakes({{40, 40}, {2, 3}}, level, 300), Flakiness::Alike);

@@ -34,6 +34,10 @@ constexpr double longestCheckSeconds = 0.05;
 /// its own side's group. A shorter slice is no quieter, and costs more.
 constexpr double sliceSeconds = 500e-6;
 
+// See Outcome::privateBytes.
+constexpr double mostUnseenBytes = 512 << 10;
+constexpr double mostKernelShare = 0.15;
+
 double secondsOf(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) * 1e-6;
 }
@@ -92,6 +96,9 @@ public:
       outcome.blockedSeconds = std::max(outcome.wallSeconds - outcome.cpuSeconds - queued, 0.0);
     outcome.overlapSeconds =
         std::max(outcome.overlapSeconds, outcome.cpuSeconds - outcome.wallSeconds);
+    if (privateBytes > 0 && largestPeak <= largestCounted + mostUnseenBytes &&
+        kernelSeconds <= mostKernelShare * outcome.cpuSeconds)
+      outcome.privateBytes = privateBytes;
     outcome.startError = lastStartError();
     outcome.wasSuspended |= clock.sawPause();
     outcome.wasWatched = files.sawAny();
@@ -120,6 +127,7 @@ private:
       rusage usage{};
       ::wait4(ended.si_pid, nullptr, 0, &usage);
       outcome.cpuSeconds += secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime);
+      kernelSeconds += secondsOf(usage.ru_stime);
       largestPeak = std::max(largestPeak, static_cast<double>(usage.ru_maxrss) * 1024);
       if (subjectRuns && ended.si_pid == subject.pid) {
         subjectRuns = false;
@@ -151,6 +159,8 @@ private:
       largestCounted = census.largestBytes;
       besideLargest = census.otherBytes;
     }
+    if (files.descriptor() >= 0)
+      privateBytes = std::max(privateBytes, ProcessTree::privateBytes(census));
     // Seen twice running, or a parent that has just started a child would count.
     const std::size_t runnable = std::exchange(lastRunnable, census.runnableThreads);
     if (const std::size_t threads = std::min(runnable, lastRunnable); threads > 1)
@@ -203,7 +213,9 @@ private:
   double queued = 0;
   double lastCounted = 0;
   std::size_t lastRunnable = 0;
+  double kernelSeconds = 0;
   // In bytes.
+  double privateBytes = 0;
   double peakCounted = 0;
   double largestPeak = 0;
   double largestCounted = 0;

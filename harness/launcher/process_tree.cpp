@@ -110,6 +110,25 @@ void addMemory(const std::map<pid_t, Process>& members, ProcessTree::Census& cen
 
 } // namespace
 
+double ProcessTree::privateBytes(const Census& census) {
+  // A large process may well be large by its libraries, and is slow to go through.
+  constexpr double mostInspected = 8 << 20;
+  if (const double all = census.largestBytes + census.otherBytes; all > mostInspected)
+    return all;
+  double bytes = 0;
+  for (const pid_t pid : census.members) {
+    const std::string text = tryReadFile(folderOf(pid) + "/smaps").value_or("");
+    bool isLibrary = false;
+    for (const std::string_view line : split(text, '\n'))
+      if (line.find(' ') < line.find(':'))
+        isLibrary = line.find(" /usr/lib") != std::string_view::npos &&
+                    line.find(".so") != std::string_view::npos;
+      else if (line.starts_with("Rss:") && !isLibrary)
+        bytes += 1024 * static_cast<double>(numberIn(trim(line.substr(4))));
+  }
+  return bytes;
+}
+
 void ProcessTree::prepare() {
   if (now() - lastCount < staleSeconds)
     return;

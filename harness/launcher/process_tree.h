@@ -20,6 +20,8 @@ public:
   };
 
   Census count(bool countsThreads = false);
+  /// The resident memory of those processes, without the system's shared libraries.
+  static double privateBytes(const Census& census);
   /// Call before a subject starts, so that its first count is as quick as the later ones.
   void prepare();
 

@@ -61,6 +61,7 @@ enum class Ending {
 enum class Use : char {
   Executed = 'x',
   Read = 'r',
+  Probed = 'p', ///< It asked whether the file exists, or for its times. Only noted for builds.
   Appended = 'a',
   Written = 'w', ///< Or removed, renamed or locked.
   Created = 'n', ///< In a way that fails if it exists, as temporary files and locks are.
@@ -79,6 +80,9 @@ struct Outcome {
   /// The time of threads that ran, or could have, while another did.
   double overlapSeconds = 0;
   double peakRssBytes = 0;
+  /// When it was watched: the most memory that it had, apart from the system's libraries. NaN if it
+  /// was too quick to tell, or spent much time in the kernel, whose memory cannot be seen.
+  double privateBytes = absent;
   double instructions = absent;
   double cycles = absent;
   int startError = 0;        ///< The errno, if the program could not be started.

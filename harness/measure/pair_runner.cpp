@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <unistd.h>
 
 namespace irfarm::measure {
 
@@ -20,6 +21,9 @@ namespace {
 /// input.
 constexpr std::uintmax_t floodBytes = 64 << 20;
 constexpr std::uintmax_t floodRatio = 100;
+
+/// Two sides of this share of the L2 cache each still leave it a third for all else.
+constexpr double cacheShare = 1.0 / 3;
 
 /// How often untimed work is tried before its failure is believed.
 constexpr int groundworkAttempts = 4;
@@ -268,6 +272,8 @@ std::optional<Setback> PairRunner::examine(const Side& side, const launcher::Out
     sample.peakRssBytes = outcome.peakRssBytes;
     sample.instructions = outcome.instructions;
     sample.cycles = outcome.cycles;
+    sample.fitsCache =
+        outcome.privateBytes <= cacheShare * static_cast<double>(::sysconf(_SC_LEVEL2_CACHE_SIZE));
   }
   std::optional<Setback> setback = setbackOf(outcome, side.launch, *side.lane);
   if (!setback)

@@ -114,7 +114,8 @@ constexpr auto fieldsOf(const Sample*) {
                     laterField("gpus", &Sample::gpus),
                     laterField("retried", &Sample::isRetried),
                     laterField("shared_file", &Sample::sharedFile),
-                    laterField("writes", &Sample::writes)};
+                    laterField("writes", &Sample::writes),
+                    laterField("fits_cache", &Sample::fitsCache)};
 }
 
 constexpr auto fieldsOf(const Subject*) {
@@ -127,7 +128,8 @@ constexpr auto fieldsOf(const Subject*) {
                     laterField("depth", &Subject::depth),
                     laterField("build_key", &Subject::buildKey),
                     laterField("build_error", &Subject::buildError),
-                    laterField("build_log", &Subject::buildLog)};
+                    laterField("build_log", &Subject::buildLog),
+                    laterField("settings", &Subject::settings)};
 }
 
 constexpr auto fieldsOf(const Binary*) {
@@ -191,7 +193,9 @@ constexpr auto fieldsOf(const Header*) {
                     field("finished", &Header::finished, "s since 1970"),
                     field("complete", &Header::complete),
                     laterField("purpose", &Header::purpose),
-                    laterField("repository", &Header::repository)};
+                    laterField("repository", &Header::repository),
+                    laterField("suite_hash", &Header::suiteHash),
+                    laterField("narrow", &Header::isNarrow)};
 }
 
 /// The tables that are known before the first sample.

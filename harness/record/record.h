@@ -114,7 +114,8 @@ struct Sample {
   std::uint32_t subject = 0;
   Status status = Status::Ok;
   Writes writes = Writes::Unwatched;
-  double started = 0; ///< Seconds since 1970.
+  bool fitsCache = false; ///< It was watched, and all its memory leaves room for a partner's in L2.
+  double started = 0;     ///< Seconds since 1970.
   // After a timeout these are lower bounds.
   double cpuSeconds = absent;
   double wallSeconds = absent;
@@ -142,6 +143,8 @@ struct Subject {
   std::string buildKey;    ///< Its place in the cache: the commit, build settings and toolchain.
   std::string buildError;  ///< Why it did not build. Such subjects come last, and have no samples.
   std::string buildLog;    ///< The end of that build's output.
+  /// A hash of its variables, environment and arguments in the suite. 0 if that is not known.
+  std::uint64_t settings = 0;
 
   bool isBuilt() const { return buildError.empty(); }
 };
@@ -231,14 +234,16 @@ struct Header {
   std::string id; ///< Sorts by starting time.
   std::string suite;
   std::string suitePath;
-  std::string suiteText;
+  std::string suiteText;         ///< With its secrets masked.
   std::string version;           ///< Of irfarm.
   std::uint64_t fingerprint = 0; ///< Equal when one run may resume the other.
   double started = 0;            ///< Seconds since 1970.
   double finished = absent;
   bool complete = false; ///< False if it stopped before its sampling was done.
   Purpose purpose = Purpose::Run;
-  std::string repository; ///< The folder of the one that its revisions came from.
+  std::string repository;      ///< The folder of the one that its revisions came from.
+  std::uint64_t suiteHash = 0; ///< Of its text before masking. 0 if that is not known.
+  bool isNarrow = false;       ///< It was asked for only some of the suite's cases.
 };
 
 struct Run {
