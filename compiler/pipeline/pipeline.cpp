@@ -6,6 +6,7 @@
 #include "compiler/link/ptxas.h"
 #include "compiler/phase/cuda_toolkit.h"
 #include "compiler/pipeline/nesting.h"
+#include "compiler/pipeline/output.h"
 #include "compiler/pipeline/passes.h"
 
 #include <llvm/Support/BuryPointer.h>
@@ -26,24 +27,7 @@ LogicalResult report(const Twine& problem) {
 }
 
 LogicalResult writeFile(StringRef path, StringRef contents) {
-  auto write = [&](raw_ostream& stream) {
-    stream << contents;
-    return llvm::Error::success();
-  };
-  // Renaming over a link, a pipe or a device would replace it.
-  std::error_code code;
-  bool isSpecial = false;
-  if (llvm::sys::fs::is_symlink_file(path) ||
-      (!llvm::sys::fs::is_other(path, isSpecial) && isSpecial)) {
-    llvm::raw_fd_ostream stream(path, code);
-    if (!code) {
-      (stream << contents).flush();
-      code = stream.error();
-      stream.clear_error();
-    }
-  } else {
-    code = llvm::errorToErrorCode(llvm::writeToOutput(path, write));
-  }
+  const std::error_code code = replaceFile(path, contents);
   return code ? report("cannot write " + path + ": " + code.message()) : success();
 }
 
@@ -173,6 +157,11 @@ Outcome compile(const Options& options) {
   if (options.target == "cuda")
     if (std::string problem = checkGpuArchitecture(options.cuda.architecture); !problem.empty()) {
       (void)report(problem);
+      return Outcome::BadUsage;
+    }
+  for (const std::string& output : {options.output, options.metrics})
+    if (wouldOverwrite(output, options.input)) {
+      (void)report(output + " is the input, and is left as it is");
       return Outcome::BadUsage;
     }
   auto input = llvm::MemoryBuffer::getFileOrSTDIN(options.input);

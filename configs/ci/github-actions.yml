@@ -1,5 +1,5 @@
 # Copy to .github/workflows/irfarm.yml. It needs suite.toml with a [build] section, and the
-# variable IRFARM_DEB_URL, which says where you keep irfarm's package.
+# address of irfarm's package below. Write that out: a pull request from a fork gets no variables.
 name: Compile time
 on: pull_request
 
@@ -13,7 +13,7 @@ jobs:
     steps:
       - name: Install
         env:
-          IRFARM_DEB_URL: ${{ vars.IRFARM_DEB_URL }}
+          IRFARM_DEB_URL: https://example.org/irfarm.deb
         run: |
           apt-get update && apt-get install -y curl git  # and what your build needs
           curl -fsSL -o /tmp/irfarm.deb "$IRFARM_DEB_URL" && apt-get install -y /tmp/irfarm.deb

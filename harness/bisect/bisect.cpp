@@ -1,11 +1,11 @@
 #include "harness/bisect/bisect.h"
 
 #include "harness/bisect/search.h"
-#include "harness/plan/selection.h"
-#include "harness/support/error.h"
+#include "harness/git/repository.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace irfarm::bisect {
@@ -15,24 +15,18 @@ using judge::Row;
 
 namespace {
 
-/// More probes at once save few rounds, and each costs a build.
-constexpr std::size_t maxWidth = 15;
-
-/// A culprit accounts for another workload's change if it shows this much of it.
-constexpr double accountedShare = 0.7;
-
 /// Answers a search by building and measuring, and notes what it had to skip.
-class FarmOracle : public Oracle {
+class TrialOracle : public Oracle {
 public:
-  FarmOracle(Trials& trials, const Target& target, Bisection& result)
-      : trials(trials), farm(trials.farm()), target(target), result(result) {}
+  TrialOracle(Trials& trials, const git::Graph& graph, const Target& target, Bisection& result)
+      : trials(trials), graph(graph), target(target), result(result) {}
 
   std::vector<git::Commit> between(const git::Commit& first, const git::Commit& last) override {
-    return farm.repository().between(first.hash, last.hash);
+    return graph.between(first.hash, last.hash);
   }
 
   std::optional<git::Commit> parentOf(const git::Commit& commit) override {
-    return commit.parents.empty() ? std::nullopt : farm.repository().find(commit.parents.front());
+    return commit.parents.empty() ? std::nullopt : graph.find(commit.parents.front());
   }
 
   std::vector<std::optional<double>> probe(const git::Commit& base,
@@ -40,21 +34,21 @@ public:
                                            bool isFresh) override {
     const record::Series& series = *target.row().series;
     const std::vector<Trial> found =
-        trials.compare(base, commits,
-                       {.purpose = record::Purpose::Probe,
-                        .named = {target.caseName()},
-                        .focus = {series.phase, series.metric, target.thresholdAt(cut)},
-                        .isFresh = isFresh,
-                        .accepts = [&](const Comparison& stored) {
-                          const std::optional<Row> row = rowIn(stored);
-                          return row && target.effectOf(*row) && target.isDecisive(*row, cut);
-                        }});
+        trials.compareAll(base, commits,
+                          {.purpose = record::Purpose::Probe,
+                           .named = {target.caseName()},
+                           .focus = {series.phase, series.metric, target.thresholdAt(cut)},
+                           .isFresh = isFresh,
+                           .accepts = [&](const Comparison& stored) {
+                             const std::optional<Row> row = rowIn(stored);
+                             return row && target.effectOf(*row) && target.isDecisive(*row, cut);
+                           }});
     std::vector<std::optional<double>> effects;
     for (std::size_t index = 0; index < commits.size(); ++index) {
       const Pair pair = read(found[index], commits[index]);
       if (pair.effect)
-        farm.say(fmt::format("{} is {}: {}", git::shortHash(commits[index].hash),
-                             *pair.effect > cut ? "bad" : "good", commits[index].title));
+        trials.say(fmt::format("{} is {}: {}", git::shortHash(commits[index].hash),
+                               *pair.effect > cut ? "bad" : "good", commits[index].title));
       effects.push_back(pair.effect);
     }
     result.probes += commits.size();
@@ -62,7 +56,7 @@ public:
   }
 
   Pair compare(const git::Commit& base, const git::Commit& head) override {
-    farm.say(
+    trials.say(
         fmt::format("comparing {} with {}", git::shortHash(head.hash), git::shortHash(base.hash)));
     return read(trials.compare(base, head, {.named = {target.caseName()}}), base);
   }
@@ -99,41 +93,66 @@ private:
   }
 
   void skip(const git::Commit& commit, std::string reason) {
-    farm.say(fmt::format("{} is skipped: {}", git::shortHash(commit.hash), reason));
+    trials.say(fmt::format("{} is skipped: {}", git::shortHash(commit.hash), reason));
     if (std::ranges::none_of(result.skipped,
                              [&](const Skip& each) { return each.commit.hash == commit.hash; }))
       result.skipped.push_back({commit, std::move(reason)});
   }
 
   Trials& trials;
-  farm::Farm& farm;
+  const git::Graph& graph;
   const Target& target;
   Bisection& result;
 };
 
-void takeAccounted(Trials& trials, Bisection& result,
-                   std::vector<std::pair<double, Target>>& targets) {
-  if (!result.culprit() || targets.empty())
-    return;
-  Trials::Request request;
+/// Measures each step on the other targets' cases, and takes out those of which too little is left.
+void takeAccounted(Trials& trials, const git::Graph& graph, Bisection& result, Targets& targets) {
+  std::set<std::string> cases;
   for (const auto& [cost, target] : targets)
-    request.named.push_back(target.caseName());
-  const Trial trial = trials.compare(result.steps.front().before, *result.culprit(), request);
+    cases.insert(target.caseName());
+  if (cases.empty())
+    return;
+  std::vector<Comparison> pairs;
+  for (const Step& step : result.steps) {
+    const std::vector<std::string>& parents = step.commits.front().parents;
+    const std::optional<git::Commit> before = !step.before.hash.empty() ? step.before
+                                              : parents.empty() ? std::nullopt
+                                                                : graph.find(parents.front());
+    pairs.push_back(
+        before
+            ? trials.compare(*before, step.commits.back(), {.named = {cases.begin(), cases.end()}})
+                  .comparison
+            : Comparison());
+  }
   std::erase_if(targets, [&](const auto& each) {
     const Target& target = each.second;
-    const Row* row = target.findIn(trial.comparison);
-    const bool isAccounted = row && row->verdict == stats::Verdict::Regressed &&
-                             target.effectOf(*row).value_or(0) >= accountedShare * target.total();
-    if (isAccounted)
-      result.workloads.push_back(row->workload);
-    return isAccounted;
+    double left = target.total();
+    double error = target.errorOf(target.row());
+    std::vector<Step*> causes;
+    for (std::size_t index = 0; index < pairs.size(); ++index) {
+      const Row* row = target.findIn(pairs[index]);
+      const double effect = row ? target.effectOf(*row).value_or(0) : 0;
+      if (effect <= 0 || (row->verdict != stats::Verdict::Regressed && effect < target.total() / 2))
+        continue;
+      left -= effect;
+      error = std::hypot(error, target.errorOf(*row));
+      causes.push_back(&result.steps[index]);
+    }
+    if (causes.empty() ||
+        left > std::max(target.smallest(), std::min(2 * error, target.total() / 4)))
+      return false;
+    for (Step* step : causes)
+      step->explained.push_back(target.row());
+    if (std::ranges::count(result.workloads, target.row().workload) == 0)
+      result.workloads.push_back(target.row().workload);
+    return true;
   });
 }
 
 } // namespace
 
-Bisection bisectFirst(Trials& trials, const git::Commit& good, const git::Commit& bad,
-                      std::vector<std::pair<double, Target>>& targets, const Options& options) {
+Bisection bisectFirst(Trials& trials, const git::Graph& graph, const git::Commit& good,
+                      const git::Commit& bad, Targets& targets, const Options& options) {
   const Target target = targets.front().second;
   targets.erase(targets.begin());
   Bisection result{.good = good,
@@ -141,63 +160,35 @@ Bisection bisectFirst(Trials& trials, const git::Commit& good, const git::Commit
                    .variant = trials.variant(),
                    .target = target.row(),
                    .workloads = {target.row().workload}};
-  farm::Farm& farm = trials.farm();
-  farm.say(fmt::format("bisecting on {} {} of {}", target.row().series->phase,
-                       target.row().series->metric, target.caseName()));
-  FarmOracle oracle(trials, target, result);
+  trials.say(fmt::format("bisecting on {} {} of {}", target.row().series->phase,
+                         target.row().series->metric, target.caseName()));
+  TrialOracle oracle(trials, graph, target, result);
   git::Commit start = good;
   double total = target.total();
-  if (const auto fork = farm.repository().mergeBase(good.hash, bad.hash);
-      fork && fork->hash != good.hash &&
-      oracle.probe(good, {*fork}, total / 2, false).front().value_or(0) > total / 2) {
-    // Against good, every commit on bad's line would look bad.
-    const Oracle::Pair rest = oracle.compare(*fork, bad);
-    if (!rest.regressed) {
+  bool isOneLine = true;
+  if (const auto fork = graph.mergeBase(good.hash, bad.hash); fork && fork->hash != good.hash) {
+    // Against good, every commit on bad's line looks bad by whatever good has gained.
+    const std::optional<double> gain = oracle.probe(good, {*fork}, total / 2, false).front();
+    const Oracle::Pair rest = gain > total / 2 || (gain && options.isThorough)
+                                  ? oracle.compare(*fork, bad)
+                                  : Oracle::Pair();
+    if (rest.effect && !rest.regressed && gain > total / 2) {
       result.fork = fork;
       return result;
     }
-    start = *fork;
-    total = *rest.effect;
-  }
-  // Builds in one folder take turns, and then a wider search is only a longer one.
-  const std::size_t width = farm.buildsInTurn() ? 1 : std::min(farm.width(), maxWidth);
-  result.steps = search(oracle, start, bad, total, {width, options.firstParent});
-  takeAccounted(trials, result, targets);
-  return result;
-}
-
-Inquiry inquire(farm::Farm& farm, const git::Commit& good, const git::Commit& bad,
-                const Options& options) {
-  if (farm.repository().isAncestor(bad.hash, good.hash))
-    throw InputError(good.hash == bad.hash ? "--good and --bad are the same commit"
-                                           : "--bad is an ancestor of --good; are they swapped?");
-  Inquiry inquiry{good, bad};
-  std::optional<Trials> chosen;
-  std::vector<std::pair<double, Target>> targets;
-  bool isFirst = true;
-  for (const std::string& variant : plan::variantsOf(farm.suite(), farm.selection())) {
-    Trials trials(farm, variant, options.isFresh);
-    const Trial ends = trials.compare(good, bad, {});
-    auto own = targetsIn(ends.comparison, *ends.run);
-    const bool isCheaper = !own.empty() && (targets.empty() || own[0].first < targets[0].first);
-    if (std::exchange(isFirst, false) || isCheaper ||
-        (targets.empty() && ends.comparison.verdict() < inquiry.ends.verdict()))
-      inquiry.ends = ends.comparison;
-    if (!own.empty())
-      inquiry.otherVariants.push_back(variant);
-    if (isCheaper) {
-      targets = std::move(own);
-      chosen.emplace(std::move(trials));
+    if ((isOneLine = rest.regressed)) {
+      start = *fork;
+      total = *rest.effect;
     }
   }
-  if (chosen) {
-    inquiry.bisection = bisectFirst(*chosen, good, bad, targets, options);
-    std::erase(inquiry.otherVariants, chosen->variant());
-  }
-  for (const auto& [cost, target] : targets)
-    inquiry.others.push_back(target.row().workload);
-  inquiry.builds = farm.buildCount();
-  return inquiry;
+  SearchOptions searching{trials.width(), options.firstParent};
+  if (options.isThorough && isOneLine && !target.isFailure())
+    searching.smallest = target.smallest();
+  result.steps = search(oracle, start, bad, total, searching);
+  for (Step& step : result.steps)
+    step.explained = {target.row()};
+  takeAccounted(trials, graph, result, targets);
+  return result;
 }
 
 } // namespace irfarm::bisect

@@ -14,9 +14,10 @@ struct Step {
   };
 
   Kind kind = Kind::Confirmed;
-  std::vector<git::Commit> commits; ///< Oldest first.
-  git::Commit before;               ///< What the last of them was paired with, unless Gradual.
-  std::optional<judge::Row> row;    ///< What that pair showed.
+  std::vector<git::Commit> commits;  ///< Oldest first.
+  git::Commit before;                ///< What the last of them was paired with, unless Gradual.
+  std::optional<judge::Row> row;     ///< What that pair showed.
+  std::vector<judge::Row> explained; ///< The range's regressed rows that it has a part in.
 };
 
 struct Skip {

@@ -16,7 +16,7 @@ constexpr double negligibleShare = 0.2;
 /// one half, and noise alone would choose among them.
 constexpr std::array cutShares{0.5, 0.25, 0.75};
 
-constexpr int maxSearches = 6;
+constexpr int maxSearches = 12;
 constexpr int maxRereadings = 2;
 constexpr int maxAncestorsTried = 8;
 
@@ -158,15 +158,44 @@ public:
 
   void explain(const git::Commit& good, const git::Commit& bad, double total) {
     Locator locator(oracle, good, bad, total, options);
-    if (++searches > maxSearches)
+    if (++searches > maxSearches) {
+      effects.push_back(total);
       return steps.push_back(locator.gradual());
+    }
     const auto [step, effect] = locator.locate();
-    const bool leavesMuch = total - effect > remainderShare * total;
-    if (leavesMuch)
+    // Beside a commit on a branch, the parts overlap what is outside the range.
+    const bool leavesMuch =
+        total - effect > std::min(remainderShare * total, options.smallest.value_or(total)) ||
+        (options.smallest && options.firstParent && step.row);
+    if (leavesMuch && !step.before.hash.empty())
       explainPart(good, step.before, total);
     steps.push_back(step);
+    effects.push_back(effect);
     if (leavesMuch)
       explainPart(step.commits.back(), bad, total);
+  }
+
+  /// Puts the commits of a merged branch in their merge's place, where they account for it.
+  void enterMerges() {
+    std::vector<Step> entered;
+    for (std::size_t index = 0; index < steps.size(); ++index) {
+      const Step& step = steps[index];
+      const SearchOptions anyParent{options.width, false, options.smallest};
+      Explainer inner(oracle, anyParent);
+      if (step.kind == Step::Kind::Confirmed && step.commits.back().parents.size() > 1) {
+        inner.explain(step.before, step.commits.back(), effects[index]);
+        const std::vector<git::Commit> branch = oracle.between(step.before, step.commits.back());
+        if (std::ranges::any_of(inner.steps, [&](const Step& each) {
+              return each.kind != Step::Kind::Confirmed ||
+                     std::ranges::count(branch, each.commits.back().hash, &git::Commit::hash) == 0;
+            }))
+          inner.steps.clear();
+      }
+      if (inner.steps.empty())
+        entered.push_back(step);
+      std::ranges::move(inner.steps, std::back_inserter(entered));
+    }
+    steps = std::move(entered);
   }
 
   std::vector<Step> steps;
@@ -176,12 +205,13 @@ private:
     if (oracle.between(first, last).empty())
       return;
     const Oracle::Pair pair = oracle.compare(first, last);
-    if (pair.regressed && *pair.effect > negligibleShare / 2 * whole)
+    if (pair.regressed && *pair.effect > options.smallest.value_or(negligibleShare / 2 * whole))
       explain(first, last, *pair.effect);
   }
 
   Oracle& oracle;
   const SearchOptions& options;
+  std::vector<double> effects; ///< Of each step.
   int searches = 0;
 };
 
@@ -189,8 +219,13 @@ private:
 
 std::vector<Step> search(Oracle& oracle, const git::Commit& good, const git::Commit& bad,
                          double total, const SearchOptions& options) {
-  Explainer explainer(oracle, options);
+  // Only along one line do the parts of a range add up to it.
+  const SearchOptions first{options.width, options.firstParent || options.smallest,
+                            options.smallest};
+  Explainer explainer(oracle, first);
   explainer.explain(good, bad, total);
+  if (first.firstParent && !options.firstParent)
+    explainer.enterMerges();
   // The parts on either side of a commit on a branch overlap.
   std::set<std::string> seen;
   for (Step& step : explainer.steps)

@@ -33,6 +33,8 @@ public:
 struct SearchOptions {
   std::size_t width = 1; ///< How many commits to probe at once.
   bool firstParent = false;
+  /// Where it is set, all else in the range is measured too, and any effect above this is followed.
+  std::optional<double> smallest;
 };
 
 /// Where the effect `total` of `bad` against `good` came in, oldest first.

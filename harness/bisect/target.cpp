@@ -1,5 +1,6 @@
 #include "harness/bisect/target.h"
 
+#include "harness/judge/threshold.h"
 #include "harness/measure/task.h"
 #include "harness/plan/selection.h"
 #include "harness/stats/tuning.h"
@@ -80,17 +81,21 @@ std::vector<const Row*> leadsIn(const judge::Comparison& comparison) {
 std::string Target::caseName() const { return plan::caseName(seen.workload, seen.size, seen.file); }
 
 const Row* Target::findIn(const judge::Comparison& comparison) const {
-  const Row* found = nullptr;
+  const Row* own = nullptr;
+  const Row* other = nullptr;
   for (const std::vector<Row>* rows : {&comparison.rows, &comparison.unjudged})
     for (const Row& row : *rows) {
       if (row.workload != seen.workload || row.size != seen.size || row.file != seen.file)
         continue;
-      if (!row.failures.empty())
-        return &row;
-      if (isFailure() || isSameSeries(*row.series, *seen.series))
-        found = &row;
+      // One benchmark may fail beside others that work, and then tells nothing of those.
+      const bool isOwn = isFailure() ? row.series->phase == seen.series->phase
+                                     : isSameSeries(*row.series, *seen.series);
+      if (isOwn && (!own || (isFailure() && !row.failures.empty())))
+        own = &row;
+      if (!other || !row.failures.empty())
+        other = !row.failures.empty() || isFailure() ? &row : nullptr;
     }
-  return found;
+  return own ? own : other;
 }
 
 std::optional<double> Target::effectOf(const Row& row) const {
@@ -123,6 +128,13 @@ bool Target::isDecisive(const Row& row, double cut) const {
   return low > cut || high < cut;
 }
 
+double Target::smallest() const {
+  if (isFailure())
+    return 0.5;
+  return isDifference() ? seen.threshold * std::abs(total())
+                        : std::log1p(judge::thresholdFor(seen, seen.threshold));
+}
+
 double Target::thresholdAt(double cut) const {
   // Whether a case works needs no precision at all.
   if (isFailure())
@@ -130,8 +142,7 @@ double Target::thresholdAt(double cut) const {
   return isDifference() ? seen.threshold : std::expm1(cut);
 }
 
-std::vector<std::pair<double, Target>> targetsIn(const judge::Comparison& comparison,
-                                                 const record::Run& run) {
+Targets targetsIn(const judge::Comparison& comparison, const record::Run& run) {
   std::map<std::string, double> seconds = roundSeconds(run);
   std::multimap<double, Target> byCost;
   for (const Row* row : leadsIn(comparison)) {
@@ -140,12 +151,7 @@ std::vector<std::pair<double, Target>> targetsIn(const judge::Comparison& compar
         std::ranges::find(run.workloads, row->workload, &record::Workload::name)->minSamples;
     byCost.emplace(seconds[target.caseName()] * pairsNeeded(*row, least), target);
   }
-  std::vector<std::pair<double, Target>> targets;
-  std::set<std::string> workloads;
-  for (const auto& [cost, target] : byCost)
-    if (workloads.insert(target.row().workload).second)
-      targets.emplace_back(cost, target);
-  return targets;
+  return {byCost.begin(), byCost.end()};
 }
 
 } // namespace irfarm::bisect

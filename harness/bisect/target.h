@@ -23,19 +23,27 @@ public:
   std::optional<double> effectOf(const judge::Row& row) const;
   /// Whether the row's interval lies wholly on one side of the effect `cut`.
   bool isDecisive(const judge::Row& row, double cut) const;
+  /// The least effect that matters.
+  double smallest() const;
+  /// The standard error of that row's effect.
+  double errorOf(const judge::Row& row) const {
+    return row.logRatio && !isDifference() ? row.logRatio->error : 0;
+  }
+  bool isFailure() const { return !seen.failures.empty(); }
   /// The threshold that separates the two sides of the effect `cut`.
   double thresholdAt(double cut) const;
 
 private:
-  bool isFailure() const { return !seen.failures.empty(); }
   bool isDifference() const { return !isFailure() && !seen.logRatio; }
 
   judge::Row seen;
 };
 
-/// A target for each workload that regressed, each with the seconds that a probe of it should take.
-/// The cheapest is first. `comparison` is of two subjects of `run`.
-std::vector<std::pair<double, Target>> targetsIn(const judge::Comparison& comparison,
-                                                 const record::Run& run);
+/// With the seconds that a probe of each should take.
+using Targets = std::vector<std::pair<double, Target>>;
+
+/// One for each series that regressed, the cheapest first. `comparison` is of two subjects of
+/// `run`.
+Targets targetsIn(const judge::Comparison& comparison, const record::Run& run);
 
 } // namespace irfarm::bisect

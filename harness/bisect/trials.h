@@ -1,7 +1,11 @@
 #pragma once
 
-#include "harness/farm/farm.h"
+#include "harness/git/graph.h"
 #include "harness/judge/comparison.h"
+#include "harness/plan/plan.h"
+
+#include <functional>
+#include <memory>
 
 namespace irfarm::bisect {
 
@@ -11,8 +15,7 @@ struct Trial {
   judge::Comparison comparison;
 };
 
-/// Compares commits under one of the suite's subjects: from the store where it has their samples,
-/// and else by building and measuring them.
+/// Compares commits under one of the suite's subjects: on the farm, or in a test's model of it.
 class Trials {
 public:
   struct Request {
@@ -24,34 +27,30 @@ public:
     std::function<bool(const judge::Comparison&)> accepts;
   };
 
-  /// With `isFresh`, no run from before this job is used.
-  Trials(farm::Farm& farm, std::string variant, bool isFresh = false);
+  virtual ~Trials() = default;
 
-  farm::Farm& farm() const { return job; }
-  const std::string& variant() const { return subject; }
+  virtual const std::string& variant() const = 0;
+  /// How many commits are worth probing at once.
+  virtual std::size_t width() const = 0;
+  virtual void say(const std::string& text) = 0;
 
-  /// Each of `heads` against `base`. Those that must be measured are measured in one run.
-  std::vector<Trial> compare(const git::Commit& base, const std::vector<git::Commit>& heads,
-                             const Request& request);
-  Trial compare(const git::Commit& base, const git::Commit& head, const Request& request);
+  /// Each of `heads` against `base`.
+  virtual std::vector<Trial> compareAll(const git::Commit& base,
+                                        const std::vector<git::Commit>& heads,
+                                        const Request& request) = 0;
+  virtual Trial measureAlone(const git::Commit& commit, const Request& request) = 0;
+  /// Two copies of one build.
+  virtual Trial compareCopies(const git::Commit& commit) = 0;
 
-  /// A run of these builds, the first of which is the baseline.
-  std::shared_ptr<const record::Run> measure(std::vector<plan::Install> installs,
-                                             const Request& request);
-  std::vector<plan::Install> build(const std::vector<git::Commit>& commits);
-
-private:
-  plan::Selection selectionOf(const Request& request) const;
-  std::optional<Trial> recall(const git::Commit& base, const git::Commit& head,
-                              const Request& request);
-
-  farm::Farm& job;
-  std::string subject;
-  bool isFresh;
-  std::vector<store::Entry> stored;                      ///< When the job began.
-  std::vector<std::shared_ptr<const record::Run>> taken; ///< Since then.
+  Trial compare(const git::Commit& base, const git::Commit& head, const Request& request) {
+    return compareAll(base, {head}, request).front();
+  }
 };
 
-Trial trialOf(std::shared_ptr<const record::Run> run, std::uint32_t base, std::uint32_t head);
+inline Trial trialOf(std::shared_ptr<const record::Run> run, std::uint32_t base,
+                     std::uint32_t head) {
+  const judge::Evidence evidence(*run);
+  return {std::move(run), judge::compare({&evidence, base}, {&evidence, head})};
+}
 
 } // namespace irfarm::bisect

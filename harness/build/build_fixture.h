@@ -35,7 +35,9 @@ protected:
     Builder builder(suite);
     const git::Commit commit = openRepository(suite).require(revision).commit;
     Built built{builder.reserve(commit)};
-    built.outcome = builder.build({built.slot.key, commit.hash, {core}}, through, cancelFd);
+    Order order = builder.orderFor(built.slot, commit.hash);
+    order.cores = {core};
+    built.outcome = builder.build(order, through, cancelFd);
     EXPECT_EQ(builder.isBuilt(built.slot), built.outcome.error.empty());
     return built;
   }

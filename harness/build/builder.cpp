@@ -1,14 +1,17 @@
 #include "harness/build/builder.h"
 
 #include "harness/build/checkout.h"
+#include "harness/build/conditions.h"
 #include "harness/build/mirror.h"
 #include "harness/build/recipe.h"
 #include "harness/git/command.h"
+#include "harness/record/record.h"
 #include "harness/suite/variables.h"
 #include "harness/support/error.h"
 #include "harness/support/text.h"
 
 #include <fmt/format.h>
+#include <sched.h>
 
 namespace irfarm::build {
 namespace {
@@ -47,6 +50,19 @@ bool isDiskFull(const fs::path& cache, std::string_view log) {
          log.find("Disk quota exceeded") != std::string::npos;
 }
 
+bool gainsRights(const launcher::Access& access) {
+  std::error_code ignored;
+  return access.use == launcher::Use::Executed &&
+         (fs::status(access.path, ignored).permissions() & fs::perms::set_uid) != fs::perms::none;
+}
+
+Environment environmentIn(const Order& order) {
+  Environment environment;
+  for (const std::string& entry : order.environment)
+    environment.emplace(entry.substr(0, entry.find('=')), entry.substr(entry.find('=') + 1));
+  return environment;
+}
+
 void copyTree(const fs::path& from, const fs::path& to) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
     const fs::path target = to / entry.path().lexically_relative(from);
@@ -69,29 +85,51 @@ public:
 
   /// On first use, since it runs the compilers, and most ranks never need it.
   const std::string& recipe() {
-    const std::scoped_lock lock(mutex);
     if (knownRecipe.empty())
-      knownRecipe = describeRecipe(settings, suiteFolder);
+      knownRecipe = describeRecipe(settings, suiteFolder, environment);
     return knownRecipe;
   }
 
-  std::string keyFor(const std::string& commit, const std::string& recipe) const {
+  Conditions conditionsOf(const std::string& recipe) {
+    // Git's objects and compilers' caches change all the time, and are known by content.
+    std::vector<fs::path> passedOver{origin / git::ask(origin, {"rev-parse", "--git-common-dir"})};
+    const auto add = [&](const char* variable, const char* below) {
+      if (const char* folder = std::getenv(variable);
+          folder && *folder == '/' && !isWithin(suiteFolder, fs::path(folder) / below))
+        passedOver.push_back(fs::path(folder) / below);
+    };
+    add("HOME", ".cache");
+    add("HOME", ".ccache");
+    add("XDG_CACHE_HOME", "");
+    add("CCACHE_DIR", "");
+    if (const auto own = settings.env.find("CCACHE_DIR"); own != settings.env.end())
+      passedOver.emplace_back(own->second);
+    return {cache, recipe, std::move(passedOver)};
+  }
+
+  std::string keyFor(const std::string& commit, const std::string& recipe,
+                     const std::string& generationName) const {
     // An install may have its own path built in, so a cache that was moved is of no use.
-    return keyOf(fmt::format("{}\n{}\n{}", commit, cache.folder().string(), recipe));
+    return keyOf(
+        fmt::format("{}\n{}\n{}\n{}", commit, cache.folder().string(), generationName, recipe));
   }
 
   /// Revisions that were built differently would show a change that no commit made.
-  void checkKey(const Order& order) const {
-    const std::string actual = describeRecipe(settings, suiteFolder);
-    if (keyFor(order.commit, actual) != order.key)
-      throw InputError("the build's scripts or toolchain changed since the job began, or differ "
-                       "between its nodes. On this rank they are:\n" +
-                       std::string(trim(actual)));
+  std::string checkedRecipe(const Order& order) const {
+    std::string actual = describeRecipe(settings, suiteFolder, environmentIn(order));
+    if (keyFor(order.commit, actual, order.generation) == order.key)
+      return actual;
+    std::string tools;
+    for (const std::string& line : git::records(actual))
+      tools += line.starts_with("variable ") ? "" : '\n' + line;
+    throw InputError("the build's scripts or toolchain changed since the job began, or differ "
+                     "between its nodes. On this rank they are:" +
+                     tools);
   }
 
   Slot slot(const std::string& key) { return {key, cache.prefix(key), cache.pin(key)}; }
 
-  void buildIn(const fs::path& work, const Order& order, const Steps& steps) {
+  void buildIn(const fs::path& work, const Order& order, const Steps& steps, Trace& trace) {
     const fs::path prefix = cache.prefix(order.key);
     checkOut(origin, order.commit, work / "source", cache, steps);
     fs::create_directories(work / "build");
@@ -105,35 +143,68 @@ public:
     steps.run({.arguments = command,
                .folder = work / "source",
                .environment = settings.env,
-               .inherited = git::neutralEnvironment()});
+               .inherited = environmentWith(environmentIn(order))},
+              "", trace.isWhole ? &trace : nullptr);
     checkInstall(prefix, work);
   }
 
-  void buildIncrementally(const Order& order, const Steps& steps) {
+  void buildFromClean(const fs::path& work, const Order& order, const Steps& steps, Trace& trace) {
+    const auto clean = [&] {
+      for (const fs::path& folder : {work / "source", work / "build", cache.prefix(order.key)})
+        if (fs::exists(folder))
+          removeTree(folder);
+      fs::create_directory(cache.prefix(order.key));
+    };
+    try {
+      clean();
+      buildIn(work, order, steps, trace);
+    } catch (const BuildFailure& failure) {
+      if (failure.timedOut || !trace.isWhole || std::ranges::none_of(trace.accesses, gainsRights))
+        throw;
+      steps.note("a watched build cannot use set-user-ID programs; trying without the watch");
+      trace.isWhole = false;
+      clean();
+      buildIn(work, order, steps, trace);
+    }
+  }
+
+  /// `kind` stands for the recipe and its conditions.
+  void buildIncrementally(const Order& order, const std::string& kind, const Steps& steps,
+                          Trace& trace) {
     const std::string key = keyOf(fmt::format("incremental {} {} {}", origin.string(),
                                               suiteFolder.string(), shellJoin(settings.command)));
     const Claim turn = cache.claims().take(key, Purpose::Write, steps.cancelFd);
     const fs::path work = cache.incremental(key);
-    const fs::path recipeFile = work / "recipe";
-    if (tryReadFile(recipeFile) == recipe()) {
+    const fs::path kindFile = work / "recipe";
+    if (tryReadFile(kindFile) == kind) {
       fs::last_write_time(work, fs::file_time_type::clock::now());
       try {
-        buildIn(work, order, steps);
+        buildIn(work, order, steps, trace);
         return;
       } catch (const BuildFailure& failure) {
         if (failure.timedOut || isDiskFull(cache.folder(), steps.logTail()))
           throw;
         steps.note(fmt::format("the incremental build {}; trying from clean", failure.what()));
       }
-      removeTree(cache.prefix(order.key));
-      fs::create_directory(cache.prefix(order.key));
     }
-    // The recipe first, so that a folder half removed is not taken for sound.
-    fs::remove(recipeFile);
+    // That file first, so that a folder half removed is not taken for sound.
+    fs::remove(kindFile);
     removeTree(work);
     fs::create_directories(work);
-    writeFile(recipeFile, recipe());
-    buildIn(work, order, steps);
+    writeFile(kindFile, kind);
+    buildFromClean(work, order, steps, trace);
+  }
+
+  /// Takes `next` as the generation, and says why if that is another one.
+  std::optional<std::string> moveTo(Conditions::Generation next) {
+    const bool isNew =
+        !next.news.empty() || (!generation.name.empty() && next.name != generation.name);
+    const std::string why =
+        next.news.empty() ? "another job found the build's files changed" : next.news;
+    if (!next.news.empty())
+      ownGeneration = next.name;
+    generation = std::move(next);
+    return isNew ? std::optional(why) : std::nullopt;
   }
 
   /// A cache that stays too large is no reason to lose a build.
@@ -148,10 +219,12 @@ public:
   suite::Build settings;
   fs::path origin;
   Cache cache;
+  Environment environment = lastingEnvironment();
+  Conditions::Generation generation;
+  std::string ownGeneration; ///< One that this job began, or was the first to build in.
 
 private:
   fs::path suiteFolder;
-  std::mutex mutex;
   std::string knownRecipe;
 };
 
@@ -159,7 +232,9 @@ git::Repository openRepository(const suite::Suite& suite) {
   const suite::Build& settings = settingsOf(suite);
   if (!isUrl(settings.repo) || fs::exists(suite.folder / settings.repo)) {
     git::Repository repository(suite.folder / settings.repo);
-    repository.leaveOut(Cache::folderFor(settings));
+    const Cache cache(settings);
+    repository.leaveOut(cache.folder());
+    repository.keepUncommittedIn(cache.uncommitted());
     return repository;
   }
   Cache cache(settings);
@@ -175,7 +250,39 @@ git::Repository openRepository(const suite::Suite& suite) {
 Builder::Builder(const suite::Suite& suite) : state(std::make_shared<State>(suite)) {}
 
 Slot Builder::reserve(const git::Commit& commit) {
-  return state->slot(state->keyFor(commit.hash, state->recipe()));
+  if (state->generation.name.empty())
+    recheck();
+  return state->slot(state->keyFor(commit.hash, state->recipe(), state->generation.name));
+}
+
+Order Builder::orderFor(const Slot& slot, const std::string& commit) const {
+  return {slot.key, commit, {}, state->generation.name, listEnvironment(state->environment, {})};
+}
+
+std::optional<std::string> Builder::recheck() {
+  // Unwatched builds are alike only within one job, whatever other jobs do meanwhile.
+  if (!state->generation.isWatched && state->generation.name == state->ownGeneration)
+    return std::nullopt;
+  return state->moveTo(state->conditionsOf(state->recipe()).current());
+}
+
+std::optional<std::string> Builder::recheckBeforeBuilding() {
+  if (!state->generation.isWatched && state->generation.name != state->ownGeneration)
+    return state->moveTo(
+        state->conditionsOf(state->recipe()).renew("earlier builds could not be watched"));
+  state->ownGeneration = state->generation.name;
+  return std::nullopt;
+}
+
+void Builder::prefetch(const std::vector<std::string>& commits) {
+  const TempFolder scratch;
+  launcher::Launcher launcher(launcher::installedLauncher(), scratch.path());
+  const Steps steps{launcher,
+                    {static_cast<std::uint32_t>(::sched_getcpu())},
+                    scratch.path() / "log",
+                    state->settings.timeoutSeconds,
+                    -1};
+  build::prefetch(git::Repository(state->origin), commits, state->cache, steps);
 }
 
 bool Builder::isBuilt(const Slot& slot) const { return state->cache.marker(slot.key).has_value(); }
@@ -195,20 +302,32 @@ Outcome Builder::build(const Order& order, launcher::Launcher& launcher, int can
                     cancelFd};
   steps.note("checking out " + order.commit);
   Outcome outcome;
+  Trace trace{.started = record::secondsSince1970()};
+  std::string recipe;
   try {
-    state->checkKey(order);
+    recipe = state->checkedRecipe(order);
+    writeFile(cache.entry(order.key) / "recipe", recipe);
     if (isIncremental())
-      state->buildIncrementally(order, steps);
+      state->buildIncrementally(order, keyOf(recipe + order.generation), steps, trace);
     else
-      state->buildIn(cache.work(order.key), order, steps);
+      state->buildFromClean(cache.work(order.key), order, steps, trace);
+    steps.maskLog();
+    state->conditionsOf(recipe).learn(order.generation, trace);
     cache.publish(order.key);
   } catch (const BuildFailure& failure) {
+    steps.maskLog();
+    // What it did compile stays in an incremental folder.
+    if (isIncremental())
+      state->conditionsOf(recipe).learn(order.generation, trace);
     outcome = {.error = failure.what(), .log = steps.logTail()};
     const bool wasFull = isDiskFull(cache.folder(), outcome.log);
     cache.discard(order.key);
     // That is no commit's fault, and a bisection must not skip commits over it.
     if (wasFull)
       throw std::runtime_error("a build ran out of disk space; see " + steps.log.string());
+  } catch (const launcher::Interrupted&) {
+    steps.maskLog();
+    throw;
   } catch (const InputError&) {
     // A batch system's signal may have reached one of git's short commands before us.
     launcher::throwIfCancelled(cancelFd, signalDelayMilliseconds);

@@ -13,7 +13,7 @@ git::Repository openRepository(const suite::Suite& suite);
 
 /// One commit's place in the cache. While a Slot exists in any job, that place is not evicted.
 struct Slot {
-  std::string key; ///< Of the commit, the build's settings and the toolchain.
+  std::string key; ///< Of the commit, the recipe and the generation of its conditions.
   fs::path prefix; ///< All of one cache have equal length.
   Claim pin;
 };
@@ -22,7 +22,9 @@ struct Slot {
 struct Order {
   std::string key;
   std::string commit;
-  std::vector<std::uint32_t> cores; ///< Their number is `{jobs}`.
+  std::vector<std::uint32_t> cores;     ///< Their number is `{jobs}`.
+  std::string generation;               ///< See conditions.h.
+  std::vector<std::string> environment; ///< As NAME=VALUE, so that all ranks build with one.
 };
 
 struct Outcome {
@@ -40,6 +42,17 @@ public:
   /// Holds a commit's place, whether or not it has been built. Rank 0 does so before it orders.
   Slot reserve(const git::Commit& commit);
   bool isBuilt(const Slot& slot) const;
+  /// Without its cores.
+  Order orderFor(const Slot& slot, const std::string& commit) const;
+
+  /// Looks again at the files that builds have used. If one has changed it says which, and slots
+  /// must be reserved anew.
+  std::optional<std::string> recheck();
+  /// The same, if a build made now could not be shown to be like those in the cache.
+  std::optional<std::string> recheckBeforeBuilding();
+
+  /// Downloads what building those commits would, for nodes that have no network.
+  void prefetch(const std::vector<std::string>& commits);
 
   /// Whether builds share one folder, and so must take turns.
   bool isIncremental() const;

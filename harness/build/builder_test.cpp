@@ -116,8 +116,54 @@ TEST_F(Building, TheKeyFollowsAllThatDecidesTheResult) {
   EXPECT_THROW(key(), InputError);
 }
 
+TEST_F(Building, TheKeyFollowsWhatABuildRanReadOrLookedFor) {
+  fs::create_directories(suite.folder / "patches");
+  fs::create_directories(suite.folder / "first");
+  fs::create_directories(suite.folder / "second");
+  const auto writeTool = [&](const std::string& name, const std::string& text) {
+    writeFile(suite.folder / name, "#!/bin/sh\n" + text);
+    fs::permissions(suite.folder / name, fs::perms::owner_all);
+  };
+  writeTool("second/tool", "true");
+  writeFile(suite.folder / "flags", "F=1");
+  setScript(R"(. "$3/flags"; test -e "$3/optional" || true; ls "$3/patches"; echo >>"$3/log"
+PATH=$3/first:$3/second:$PATH; tool; touch "$1/x")");
+  const auto isBuiltAgain = [&] { return !build("HEAD").outcome.wasCached; };
+  EXPECT_TRUE(isBuiltAgain());
+  writeFile(suite.folder / "unrelated", "");
+  writeFile(suite.folder / "log", "");
+  writeFile(suite.folder / "flags", "F=1");
+  EXPECT_FALSE(isBuiltAgain());
+  for (const char* file : {"flags", "optional", "patches/new"}) {
+    writeFile(suite.folder / file, "F=2");
+    EXPECT_TRUE(isBuiltAgain()) << file;
+  }
+  for (const char* tool : {"second/tool", "first/tool"}) {
+    writeTool(tool, ": newer");
+    EXPECT_TRUE(isBuiltAgain()) << tool;
+  }
+  ::setenv("SLURM_JOB_ID", "7", 1);
+  EXPECT_FALSE(isBuiltAgain());
+  ::unsetenv("SLURM_JOB_ID");
+  ::setenv("ANY_OTHER", "7", 1);
+  EXPECT_TRUE(isBuiltAgain());
+  ::unsetenv("ANY_OTHER");
+}
+
+TEST_F(Building, ADamagedInstallIsBuiltAgain) {
+  const fs::path file = build("HEAD").slot.prefix / "tree/file";
+  writeFile(file.parent_path() / "added by a subject", "");
+  EXPECT_TRUE(build("HEAD").outcome.wasCached);
+  writeFile(file, "two");
+  EXPECT_EQ(installed("HEAD", "tree/file"), "one");
+  fs::remove(file);
+  EXPECT_EQ(installed("HEAD", "tree/file"), "one");
+}
+
 TEST_F(Building, RefusesToBuildUnderAKeyThatNoLongerHolds) {
-  const Order order{key(), made.git({"rev-parse", "HEAD"}), {core}};
+  Builder builder(suite);
+  const git::Commit commit = openRepository(suite).require("HEAD").commit;
+  const Order order = builder.orderFor(builder.reserve(commit), commit.hash);
   setScript(R"(touch "$1/other")");
   EXPECT_THROW(Builder(suite).build(order, launcher, -1), InputError);
 }

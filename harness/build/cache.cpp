@@ -1,9 +1,11 @@
 #include "harness/build/cache.h"
 
+#include "harness/build/file_facts.h"
 #include "harness/support/error.h"
 #include "harness/support/hash.h"
 
 #include <algorithm>
+#include <array>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <random>
@@ -13,7 +15,10 @@
 namespace irfarm::build {
 namespace {
 
-constexpr std::chrono::days incrementalLifetime(30);
+constexpr std::chrono::days unusedLifetime(30);
+
+constexpr std::array ownFolders{"builds", "claims",  "conditions", "incremental",
+                                "lfs",    "mirrors", "uncommitted"};
 
 /// The names in `folder` that are ours: a cache may have been put among other things.
 std::vector<std::string> keysIn(const fs::path& folder) {
@@ -57,7 +62,7 @@ fs::path Cache::folderFor(const suite::Build& settings) {
 
 Cache::Cache(const suite::Build& settings)
     : root(folderFor(settings)), limitBytes(settings.cacheBytes), claimed(root / "claims") {
-  for (const char* name : {"builds", "claims", "incremental", "mirrors"}) {
+  for (const char* name : ownFolders) {
     std::error_code failed;
     // The cache may lie in a work tree, whose `git status` should stay as it was.
     if (fs::create_directories(root / name, failed))
@@ -66,6 +71,13 @@ Cache::Cache(const suite::Build& settings)
       throw InputError(fmt::format("cannot use {} as the build cache: {}", root.string(),
                                    failed ? failed.message() : "it is not writable"));
   }
+  realRoot = fs::canonical(root);
+}
+
+bool Cache::holds(const fs::path& path) const {
+  return std::ranges::any_of(ownFolders, [&](const char* name) {
+    return isWithin(path, root / name) || isWithin(path, realRoot / name);
+  });
 }
 
 Claim Cache::pin(const std::string& key) {
@@ -78,7 +90,13 @@ std::optional<std::string> Cache::marker(const std::string& key) const {
   // Opening a folder makes an NFS client forget that a name in it was missing.
   for (const fs::path& parent : {root / "builds", entry(key)})
     const Descriptor refreshed(::open(parent.c_str(), O_RDONLY | O_CLOEXEC));
-  return fs::exists(prefix(key)) ? tryReadFile(markerFile(key)) : std::nullopt;
+  const std::optional<std::string> files = tryReadFile(entry(key) / "files");
+  if (!files || !fs::exists(prefix(key)))
+    return std::nullopt;
+  for (const auto& [path, fact] : factsIn(*files))
+    if (!stillHolds(path, fact))
+      return std::nullopt;
+  return tryReadFile(markerFile(key));
 }
 
 void Cache::begin(const std::string& key) const {
@@ -89,9 +107,13 @@ void Cache::begin(const std::string& key) const {
 
 void Cache::publish(const std::string& key) const {
   removeTree(work(key));
+  const std::uint64_t bytes = settle(entry(key));
+  FileFacts files;
+  for (const fs::directory_entry& file : fs::recursive_directory_iterator(prefix(key)))
+    files[file.path()] = examine(file.path());
+  publishFile(entry(key) / "files", toText(files));
   std::random_device random;
-  publishFile(markerFile(key),
-              fmt::format("{} bytes\n{:08x}{:08x}\n", settle(entry(key)), random(), random()));
+  publishFile(markerFile(key), fmt::format("{} bytes\n{:08x}{:08x}\n", bytes, random(), random()));
 }
 
 void Cache::discard(const std::string& key) const {
@@ -105,7 +127,7 @@ void Cache::evictIncremental() {
     const auto isStale = [&] {
       std::error_code gone;
       const fs::file_time_type used = fs::last_write_time(incremental(key), gone);
-      return !gone && fs::file_time_type::clock::now() - used > incrementalLifetime;
+      return !gone && fs::file_time_type::clock::now() - used > unusedLifetime;
     };
     if (!isStale())
       continue;
@@ -114,7 +136,17 @@ void Cache::evictIncremental() {
   }
 }
 
+void Cache::evictLooseFiles() const {
+  std::error_code gone;
+  for (const fs::path& folder : {uncommitted(), largeFiles()})
+    for (const fs::directory_entry& file : fs::recursive_directory_iterator(folder, gone))
+      if (file.is_regular_file(gone) && file.path().filename() != ".gitignore" &&
+          fs::file_time_type::clock::now() - file.last_write_time(gone) > unusedLifetime && !gone)
+        fs::remove(file, gone);
+}
+
 void Cache::evict() {
+  evictLooseFiles();
   claimed.sweep();
   evictIncremental();
   std::vector<std::tuple<fs::file_time_type, std::string, std::uint64_t>> entries;

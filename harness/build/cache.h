@@ -24,12 +24,19 @@ public:
   fs::path work(const std::string& key) const { return entry(key) / "work"; }
   fs::path incremental(const std::string& key) const { return root / "incremental" / key; }
   fs::path mirror(const std::string& key) const { return root / "mirrors" / key; }
+  fs::path conditions(const std::string& key) const { return root / "conditions" / key; }
+  /// Git's objects for WORKTREE, and Git LFS's for all checkouts.
+  fs::path uncommitted() const { return root / "uncommitted"; }
+  fs::path largeFiles() const { return root / "lfs"; }
+  /// Whether `path` is in one of the cache's own folders.
+  bool holds(const fs::path& path) const;
 
   Claims& claims() { return claimed; }
   /// Keeps an entry from eviction, and counts as a use of it.
   Claim pin(const std::string& key);
 
-  /// Nothing unless the entry is published, and different each time that it is.
+  /// Nothing unless the entry is published and its files are intact, and different each time that
+  /// it is.
   std::optional<std::string> marker(const std::string& key) const;
 
   // These need the entry's Write claim.
@@ -46,8 +53,10 @@ public:
 private:
   fs::path markerFile(const std::string& key) const { return entry(key) / "built"; }
   void evictIncremental();
+  void evictLooseFiles() const;
 
   fs::path root;
+  fs::path realRoot; ///< With links resolved.
   std::uint64_t limitBytes;
   Claims claimed;
 };

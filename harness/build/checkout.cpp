@@ -2,9 +2,11 @@
 
 #include "harness/build/mirror.h"
 #include "harness/git/command.h"
+#include "harness/git/remotes.h"
 #include "harness/support/text.h"
 
 #include <fmt/format.h>
+#include <set>
 
 namespace irfarm::build {
 namespace {
@@ -27,15 +29,20 @@ fs::path gitPath(const fs::path& repository, const std::string& name) {
   return repository / git::ask(repository, {"rev-parse", "--git-path", name});
 }
 
-bool hasCommit(const fs::path& repository, const std::string& commit) {
+bool hasCommit(const fs::path& repository, const std::string& commit, const Cache& cache) {
+  Process query = git::command(repository, {"cat-file", "-e", commit + "^{commit}"});
+  // For a submodule's uncommitted work, whose objects may build on any copy's.
+  if (fs::exists(repository / ".git"))
+    git::borrowObjects(query, cache.uncommitted() / "objects");
   // In any other folder, git would answer for a repository above it.
   return (fs::exists(repository / ".git") || fs::exists(repository / "HEAD")) &&
-         runProcess(git::command(repository, {"cat-file", "-e", commit + "^{commit}"})).succeeded();
+         runProcess(query).succeeded();
 }
 
 /// Relative URLs of submodules need the remotes, and so do the files that a partial clone lacks.
 void copyRemotes(const fs::path& origin, const fs::path& folder) {
-  Settings remotes = settingsOf(origin, R"(^remote\..*\.(url|promisor|partialclonefilter)$)");
+  Settings remotes =
+      settingsOf(origin, R"(^remote\..*\.(url|lfsurl|promisor|partialclonefilter)$)");
   remotes.emplace("remote.origin.url", origin);
   for (auto& [name, value] : remotes) {
     if (name.ends_with(".url") && value.starts_with('.'))
@@ -44,8 +51,30 @@ void copyRemotes(const fs::path& origin, const fs::path& folder) {
   }
 }
 
+/// Git LFS may be set up in the user's repository alone, or told to fetch nothing. It finds the
+/// user's files beside the objects that are borrowed, and downloads the rest into the cache.
+void setUpLargeFiles(const fs::path& origin, const fs::path& folder, const Cache& cache) {
+  Settings settings = settingsOf(origin, R"(^lfs\.)");
+  if (const auto own = settings.find("lfs.storage"); own != settings.end())
+    own->second = gitPath(origin, "objects").parent_path() / own->second;
+  settings.emplace("lfs.storage", cache.largeFiles());
+  settings["lfs.fetchinclude"] = settings["lfs.fetchexclude"] = "";
+  settings["lfs.skipdownloaderrors"] = "false";
+  settings["filter.lfs.process"] = "git-lfs filter-process";
+  settings["filter.lfs.required"] = "true";
+  for (const auto& [name, value] : settings)
+    git::ask(folder, {"config", "--", name, value});
+}
+
+bool hasLargeFiles(const fs::path& folder, const std::string& commit) {
+  return runProcess(git::command(folder, {"grep", "--quiet", "filter=lfs", commit, "--",
+                                          ".gitattributes", "*/.gitattributes"}))
+      .succeeded();
+}
+
 /// Unlike `git clone --shared`, this also reaches commits that no ref names in a shallow clone.
-void borrow(const fs::path& origin, const std::string& commit, const fs::path& folder) {
+void borrow(const fs::path& origin, const std::string& commit, const fs::path& folder,
+            const Cache& cache) {
   const fs::path own = folder / ".git";
   // Only the index is worth keeping. The rest may hold a killed git's locks, or a build's changes.
   fs::create_directories(own);
@@ -56,7 +85,9 @@ void borrow(const fs::path& origin, const std::string& commit, const fs::path& f
   init.environment = {{"GIT_DEFAULT_HASH", commit.size() == 64 ? "sha256" : "sha1"},
                       {"GIT_DEFAULT_REF_FORMAT", "files"}};
   git::outputOf(init);
-  writeFile(own / "objects/info/alternates", gitPath(origin, "objects").string() + "\n");
+  writeFile(own / "objects/info/alternates",
+            fmt::format("{}\n{}\n", gitPath(origin, "objects").string(),
+                        (cache.uncommitted() / "objects").string()));
   if (const std::optional<std::string> cut = tryReadFile(gitPath(origin, "shallow")))
     writeFile(own / "shallow", *cut);
   // For `git describe`.
@@ -108,7 +139,7 @@ fs::path sourceOf(const Submodule& submodule, const fs::path& origin, const fs::
                    {"--literal-pathspecs", "submodule", "--quiet", "init", "--", submodule.path}));
   for (const fs::path& local :
        {origin / submodule.path, gitPath(origin, "modules/" + submodule.name)})
-    if (hasCommit(local, submodule.commit))
+    if (hasCommit(local, submodule.commit, cache))
       return local;
 
   Settings urls = settingsOf(origin, R"(^submodule\.)");
@@ -116,10 +147,10 @@ fs::path sourceOf(const Submodule& submodule, const fs::path& origin, const fs::
   fs::path mirror =
       mirrorOf(urls[fmt::format("submodule.{}.url", submodule.name)], cache, run, steps.cancelFd);
   const Claim fetching = cache.claims().take(mirror.filename(), Purpose::Write, steps.cancelFd);
-  if (!hasCommit(mirror, submodule.commit))
+  if (!hasCommit(mirror, submodule.commit, cache))
     run(git::command(mirror, {"fetch", "--quiet", "origin"}));
   // Some servers also hand out a commit that is on no branch.
-  if (!hasCommit(mirror, submodule.commit))
+  if (!hasCommit(mirror, submodule.commit, cache))
     run(git::command(mirror, {"fetch", "--quiet", "origin", submodule.commit}));
   return mirror;
 }
@@ -128,17 +159,51 @@ fs::path sourceOf(const Submodule& submodule, const fs::path& origin, const fs::
 
 void checkOut(const fs::path& origin, const std::string& commit, const fs::path& folder,
               Cache& cache, const Steps& steps) {
-  borrow(origin, commit, folder);
+  fs::create_directories(cache.uncommitted() / "objects");
+  borrow(origin, commit, folder, cache);
+  if (hasLargeFiles(folder, commit)) {
+    if (!findProgram("git-lfs"))
+      throw BuildFailure("could not be checked out: it uses Git LFS, and git-lfs is not on PATH");
+    setUpLargeFiles(origin, folder, cache);
+  }
   const std::string context = "could not be checked out: git ";
-  steps.run(git::command(folder, {"-c", "core.sparseCheckout=false", "checkout", "--quiet",
-                                  "--force", "--detach", "--no-recurse-submodules", commit, "--"}),
-            context);
+  Process checkout =
+      git::command(folder, {"-c", "core.sparseCheckout=false", "checkout", "--quiet", "--force",
+                            "--detach", "--no-recurse-submodules", commit, "--"});
+  checkout.inherited.erase("GIT_LFS_SKIP_SMUDGE");
+  steps.run(checkout, context);
   // Twice forced, it also removes a submodule that this commit no longer has.
   steps.run(git::command(folder, {"clean", "--quiet", "-ffdx"}), context);
   for (const Submodule& submodule : submodulesOf(folder))
     if (!submodule.name.empty())
       checkOut(sourceOf(submodule, origin, folder, cache, steps), submodule.commit,
                folder / submodule.path, cache, steps);
+}
+
+void prefetch(const git::Repository& origin, const std::vector<std::string>& commits, Cache& cache,
+              const Steps& steps) {
+  git::fetchContent(origin, commits);
+  const TempFolder work;
+  std::set<std::string> seen;
+  for (const std::string& commit : commits) {
+    // Each set of submodules and large files takes one checkout, which fills the cache.
+    std::string outside;
+    const auto answer = [&](const std::vector<std::string>& arguments) {
+      return git::records(runProcess(git::command(origin.folder(), arguments)).output);
+    };
+    if (!answer({"ls-tree", commit, ".gitmodules"}).empty())
+      for (const std::string& entry : answer({"ls-tree", "-r", commit}))
+        outside += entry.starts_with("160000 ") ? entry : "";
+    if (hasLargeFiles(origin.folder(), commit))
+      for (const std::string& entry : answer({"lfs", "ls-files", "--long", commit}))
+        outside += entry;
+    if (outside.empty() || !seen.insert(outside).second)
+      continue;
+    try {
+      checkOut(origin.folder(), commit, work.path() / "source", cache, steps);
+    } catch (const BuildFailure&) { // NOLINT(bugprone-empty-catch): its build will say why.
+    }
+  }
 }
 
 } // namespace irfarm::build

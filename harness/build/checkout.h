@@ -2,6 +2,7 @@
 
 #include "harness/build/cache.h"
 #include "harness/build/steps.h"
+#include "harness/git/repository.h"
 
 namespace irfarm::build {
 
@@ -10,5 +11,9 @@ namespace irfarm::build {
 /// earlier checkout, files that are the same keep their times.
 void checkOut(const fs::path& origin, const std::string& commit, const fs::path& folder,
               Cache& cache, const Steps& steps);
+
+/// Downloads what checking out those commits would, for nodes that have no network.
+void prefetch(const git::Repository& origin, const std::vector<std::string>& commits, Cache& cache,
+              const Steps& steps);
 
 } // namespace irfarm::build

@@ -4,6 +4,7 @@
 #include "harness/support/hash.h"
 #include "harness/support/text.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <condition_variable>
@@ -14,6 +15,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <thread>
+#include <unistd.h>
 
 namespace irfarm::build {
 namespace {
@@ -38,6 +40,19 @@ std::string kernelName() {
   return name;
 }
 
+/// Equal for processes that mean the same by a process id.
+std::string processSpace() {
+  std::error_code unknown;
+  return kernelName() + fs::read_symlink("/proc/self/ns/pid", unknown).string();
+}
+
+/// When that process started, which tells it from a later one with its id. Empty if it has ended.
+std::string startOf(std::string_view pid) {
+  const std::string stat = tryReadFile(fmt::format("/proc/{}/stat", pid)).value_or("");
+  const auto fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), ' ');
+  return fields.size() > 20 && fields[1] != "Z" ? std::string(fields[20]) : "";
+}
+
 void removeQuietly(const fs::path& file) {
   std::error_code ignored;
   fs::remove(file, ignored);
@@ -56,6 +71,10 @@ public:
     file = openFile(draft, O_RDWR | O_CREAT | O_EXCL);
     const bool isLocked = ::flock(file.get(), LOCK_EX | LOCK_NB) == 0;
     id = (isLocked ? kernelName() : "unlocked-") + token;
+    // On a full disk it stays empty, and then the lock and the heartbeat must do.
+    const std::string pid = std::to_string(::getpid());
+    const std::string process = fmt::format("{} {} {}", processSpace(), pid, startOf(pid));
+    std::ignore = ::write(file.get(), process.data(), process.size());
     fs::rename(draft, fileOf(id));
 
     // The job's signals are for other threads.
@@ -81,6 +100,11 @@ public:
     const bool isFree = ::flock(theirs.get(), LOCK_SH | LOCK_NB) == 0;
     if (!isFree && errno == EWOULDBLOCK)
       return true;
+    const std::string text = tryReadFile(fileOf(other)).value_or("");
+    if (const auto process = split(text, ' ');
+        process.size() == 3 && process[0] == processSpace() && !process[2].empty())
+      if (const std::string pid(process[1]); ::kill(std::stoi(pid), 0) == 0 || errno == ESRCH)
+        return startOf(pid) == process[2];
     if (isFree && other.starts_with(kernelName()))
       return false;
     // Both times are the file server's, so the nodes' clocks need not agree.
@@ -164,8 +188,10 @@ void Claims::sweep() {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
     const std::vector<std::string_view> parts = split(name, '.');
-    if ((parts.size() == 4 && !me->seesAlive(parts[2])) ||
-        (parts.size() == 2 && parts[0] == "owner" && !me->seesAlive(parts[1])))
+    // The folder may hold other files.
+    const bool isClaim = parts.size() == 4 && std::ranges::count(purposeNames, parts[1]) > 0;
+    const bool isOwner = parts.size() == 2 && parts[0] == "owner" && parts[1].size() > 16;
+    if ((isClaim && !me->seesAlive(parts[2])) || (isOwner && !me->seesAlive(parts[1])))
       removeQuietly(entry.path());
   }
 }

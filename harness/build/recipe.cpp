@@ -5,11 +5,13 @@
 #include "harness/suite/variables.h"
 #include "harness/support/error.h"
 #include "harness/support/hash.h"
+#include "harness/support/secrets.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
 #include <array>
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <set>
 #include <unistd.h>
 
@@ -19,26 +21,37 @@ namespace {
 constexpr double probeSeconds = 120;
 
 constexpr std::array toolVariables{"CC", "CXX", "FC", "CUDACXX", "CUDAHOSTCXX", "LD", "RUSTC"};
-constexpr std::array flagVariables{"CFLAGS",
-                                   "CXXFLAGS",
-                                   "CPPFLAGS",
-                                   "FFLAGS",
-                                   "CUDAFLAGS",
-                                   "LDFLAGS",
-                                   "RUSTFLAGS",
-                                   "CPATH",
-                                   "C_INCLUDE_PATH",
-                                   "CPLUS_INCLUDE_PATH",
-                                   "LIBRARY_PATH",
-                                   "CMAKE_PREFIX_PATH",
-                                   "CMAKE_BUILD_TYPE",
-                                   "CMAKE_GENERATOR",
-                                   "CMAKE_TOOLCHAIN_FILE",
-                                   "CUDA_HOME",
-                                   "CUDA_PATH",
-                                   "PKG_CONFIG_PATH",
-                                   "LOADEDMODULES",
-                                   "SPACK_ENV"};
+
+/// Patterns for variables that differ from one job, terminal or node to the next.
+constexpr std::string_view passingVariables =
+    "_ PWD OLDPWD SHLVL TMPDIR TMP TEMP HOST HOSTNAME MAIL "
+    "TERM* COLORTERM NO_COLOR LS_COLORS COLUMNS LINES DISPLAY WINDOWID STY TMUX* SSH_* VSCODE_* "
+    "XDG_SESSION_* XDG_RUNTIME_DIR DBUS_* INVOCATION_ID JOURNAL_STREAM SYSTEMD_EXEC_PID KRB5CCNAME "
+    "SLURM* SRUN_* SBATCH_* PBS_* LSB_* LSF_* ENVIRONMENT "
+    "CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES GPU_DEVICE_ORDINAL ZE_AFFINITY_MASK "
+    "HYDRA_* HYDI_* MPI_LOCAL* MPIR_CVAR_* HFI_NO_BACKTRACE IPATH_NO_BACKTRACE OPAL_* "
+    "GFORTRAN_UNBUFFERED_* "
+    "GITHUB_* RUNNER_* ACTIONS_* CI_* GITLAB_* BUILDKITE_* JENKINS_* BUILD_ID BUILD_NUMBER "
+    "BUILD_TAG BUILD_URL "
+    "IRFARM_SUPERVIS* IRFARM_SCRATCH IRFARM_SILENCE IRFARM_CORE_LOCKS";
+
+bool isPassing(const std::string& name, const std::string& value) {
+  static const std::vector<std::string> patterns = git::records(passingVariables, ' ');
+  return secrets::isSecret(name, value) ||
+         std::ranges::any_of(patterns, [&](const std::string& each) {
+           return ::fnmatch(each.c_str(), name.c_str(), 0) == 0;
+         });
+}
+
+/// For -march=native.
+std::string describeProcessor() {
+  const std::string all = tryReadFile("/proc/cpuinfo").value_or("");
+  std::string text;
+  for (const std::string_view line : split(std::string_view(all).substr(0, all.find("\n\n")), '\n'))
+    if (line.starts_with("model") || line.starts_with("CPU part"))
+      text += line;
+  return keyOf(text);
+}
 
 /// A command may also name a file that it writes, such as a log, which must not change the key.
 bool isScript(const fs::path& file) {
@@ -72,29 +85,24 @@ std::string describeFile(const fs::path& file) {
   return ::access(file.c_str(), R_OK) == 0 ? fmt::format("{:016x}", hashFile(file)) : "unreadable";
 }
 
-std::string describeTools(const suite::Build& settings, const fs::path& suiteFolder) {
+std::string describeTools(const suite::Build& settings, const fs::path& suiteFolder,
+                          const Environment& lasting) {
   Environment environment = settings.env;
-  environment.merge(inheritedEnvironment());
+  environment.insert(lasting.begin(), lasting.end());
   environment.emplace("PATH", searchPath());
   std::string text;
   std::set<std::string> tools{"cc", "c++", "cmake"};
-  const auto describeVariable = [&](const char* name) {
-    if (!environment[name].empty())
-      text += fmt::format("variable {}={}\n", name, shellQuote(environment[name]));
-  };
-  std::ranges::for_each(flagVariables, describeVariable);
-  for (const char* name : toolVariables) {
-    describeVariable(name);
+  for (const char* name : toolVariables)
     // As in CC="ccache gcc -m32".
     for (std::string& word : git::records(environment[name], ' '))
       tools.insert(std::move(word));
-  }
   for (const std::string& tool : tools)
     if (const std::optional<fs::path> program =
             findProgram(tool, environment["PATH"], suiteFolder)) {
       // The file may be only a wrapper, such as ccache or a Cray driver, so it is asked as well.
       Process probe{.arguments = {*program, "--version"},
                     .environment = settings.env,
+                    .inherited = environmentWith(lasting),
                     .timeoutSeconds = probeSeconds};
       probe.environment["LC_ALL"] = "C";
       const std::string version = runProcess(probe).output;
@@ -104,36 +112,54 @@ std::string describeTools(const suite::Build& settings, const fs::path& suiteFol
   return text;
 }
 
-std::string askToolchain(const suite::Build& settings, const fs::path& suiteFolder) {
+std::string askToolchain(const suite::Build& settings, const fs::path& suiteFolder,
+                         const Environment& lasting) {
   const ProcessResult result = runProcess({.arguments = settings.toolchain,
                                            .folder = suiteFolder,
                                            .environment = settings.env,
-                                           .inherited = git::neutralEnvironment(),
+                                           .inherited = environmentWith(lasting),
                                            .timeoutSeconds = probeSeconds});
   if (!result.succeeded())
     throw InputError(fmt::format("the toolchain command of [build] {}: {}", result.ending(),
-                                 printable(trim(result.error))));
+                                 printable(secrets::maskedLog(std::string(trim(result.error))))));
   return result.output + result.error;
 }
 
 } // namespace
 
-std::string describeRecipe(const suite::Build& settings, const fs::path& suiteFolder) {
+Environment lastingEnvironment() {
+  Environment environment = git::neutralEnvironment();
+  std::erase_if(environment, [](const auto& each) { return isPassing(each.first, each.second); });
+  return environment;
+}
+
+Environment environmentWith(Environment lasting) {
+  for (const auto& [name, value] : git::neutralEnvironment())
+    if (isPassing(name, value))
+      lasting.emplace(name, value);
+  return lasting;
+}
+
+std::string describeRecipe(const suite::Build& settings, const fs::path& suiteFolder,
+                           const Environment& lasting) {
   suite::Variables variables{{"suite_dir", suite::Value{{suiteFolder}}}};
   for (const char* name : {"source", "build_dir", "prefix", "jobs"})
     variables[name] = suite::Value{{fmt::format("{{{}}}", name)}};
   const suite::Command command = suite::expand(settings.command, variables);
 
-  std::string text = fmt::format("command {}\n", shellJoin(command));
+  std::string text =
+      fmt::format("command {}\nprocessor {}\n", keyOf(shellJoin(command)), describeProcessor());
   for (const auto& [name, value] : settings.env)
-    text += fmt::format("env {}={}\n", name, shellQuote(value));
+    text += fmt::format("env {}={}\n", name, keyOf(value));
+  for (const auto& [name, value] : lasting)
+    text += fmt::format("variable {}={}\n", name, keyOf(value));
   std::set<fs::path> files = scriptsIn(command, suiteFolder);
   files.insert(settings.inputs.begin(), settings.inputs.end());
   for (const fs::path& file : files)
     text += fmt::format("file {} {}\n", shellQuote(file.string()), describeFile(file));
-  text += describeTools(settings, suiteFolder);
+  text += describeTools(settings, suiteFolder, lasting);
   if (!settings.toolchain.empty())
-    text += fmt::format("toolchain {}\n", keyOf(askToolchain(settings, suiteFolder)));
+    text += fmt::format("toolchain {}\n", keyOf(askToolchain(settings, suiteFolder, lasting)));
   return text;
 }
 

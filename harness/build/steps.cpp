@@ -1,15 +1,18 @@
 #include "harness/build/steps.h"
 
+#include "harness/support/secrets.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fstream>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace irfarm::build {
 
-void Steps::run(const Process& process, const std::string& context) const {
+void Steps::run(const Process& process, const std::string& context, Trace* trace) const {
   launcher::throwIfCancelled(cancelFd);
   const std::string& name = process.arguments.at(0);
   Environment additions = process.environment;
@@ -27,9 +30,15 @@ void Steps::run(const Process& process, const std::string& context) const {
                   .folder = process.folder,
                   .outputFile = log,
                   .cores = cores,
-                  .limits = limits});
+                  .limits = limits,
+                  .extras = {.watchesFiles = trace != nullptr}});
   try {
-    if (const launcher::Outcome outcome = launcher.wait(cancelFd); !outcome.succeeded())
+    const launcher::Outcome outcome = launcher.wait(cancelFd);
+    if (trace) {
+      std::ranges::move(launcher.accesses(), std::back_inserter(trace->accesses));
+      trace->isWhole &= outcome.wasWatched;
+    }
+    if (!outcome.succeeded())
       throw BuildFailure(context + launcher::describe(outcome, limits),
                          outcome.ending == launcher::Ending::Timeout);
   } catch (const launcher::Interrupted&) {
@@ -40,18 +49,30 @@ void Steps::run(const Process& process, const std::string& context) const {
 }
 
 void Steps::note(const std::string& text) const {
-  writeAll(openFile(log, O_WRONLY | O_CREAT | O_APPEND).get(), "irfarm: " + text + "\n", log);
+  const Descriptor file = openFile(log, O_WRONLY | O_CREAT | O_APPEND);
+  ::fchmod(file.get(), S_IRUSR | S_IWUSR);
+  writeAll(file.get(), "irfarm: " + text + "\n", log);
+}
+
+void Steps::maskLog() const {
+  constexpr std::size_t pieceBytes = 1 << 20;
+  std::ifstream raw(log, std::ios::binary);
+  fs::remove(log);
+  std::ofstream masked(log, std::ios::binary);
+  std::string piece;
+  for (std::string line; std::getline(raw, line);)
+    if (piece.append(line).append(raw.eof() ? "" : "\n").size() > pieceBytes)
+      masked << secrets::maskedLog(std::exchange(piece, ""));
+  masked << secrets::maskedLog(piece);
 }
 
 std::string Steps::logTail() const {
   constexpr off_t tailBytes = 16 << 10;
   const Descriptor file = openFile(log, O_RDONLY);
-  const off_t start = std::max<off_t>(::lseek(file.get(), 0, SEEK_END) - tailBytes, 0);
-  std::string text(tailBytes, '\0');
+  const off_t start = std::max<off_t>(::lseek(file.get(), 0, SEEK_END) - 2 * tailBytes, 0);
+  std::string text(2 * tailBytes, '\0');
   text.resize(std::max<ssize_t>(::pread(file.get(), text.data(), text.size(), start), 0));
-  if (const std::size_t lineEnd = text.find('\n'); start > 0 && lineEnd < text.size() / 2)
-    text.erase(0, lineEnd + 1);
-  return validUtf8(text);
+  return endOf(secrets::maskedLog(text), tailBytes);
 }
 
 } // namespace irfarm::build

@@ -13,6 +13,13 @@ public:
   bool timedOut;
 };
 
+/// What one build was seen to do.
+struct Trace {
+  std::vector<launcher::Access> accesses;
+  double started = 0;  ///< Seconds since 1970.
+  bool isWhole = true; ///< False if it could not be watched.
+};
+
 /// Runs the long steps of one build through a launcher, so that they keep to its cores, end with
 /// the job, and write to one log.
 struct Steps {
@@ -23,9 +30,12 @@ struct Steps {
   int cancelFd;
 
   /// Throws BuildFailure, whose message starts with `context`, or launcher::Interrupted.
-  void run(const Process& process, const std::string& context = "") const;
+  /// With `trace`, it is watched, and adds to that whatever comes of it.
+  void run(const Process& process, const std::string& context = "", Trace* trace = nullptr) const;
   /// Adds a line of irfarm's own to the log.
   void note(const std::string& text) const;
+  /// Until then, the log is for its owner's eyes alone.
+  void maskLog() const;
   /// The log's last lines, as UTF-8.
   std::string logTail() const;
 };

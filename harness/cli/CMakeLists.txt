@@ -1,12 +1,12 @@
 find_package(CLI11 REQUIRED)
 
 irfarm_tool(irfarm
-  SOURCES ab.cpp acknowledge.cpp bisect.cpp candidates.cpp compare.cpp doctor.cpp generate.cpp history.cpp
+  SOURCES ab.cpp acknowledge.cpp bisect.cpp compare.cpp doctor.cpp env.cpp generate.cpp history.cpp
           init.cpp job.cpp list.cpp main.cpp mpirun.cpp nightly.cpp output.cpp rank_reports.cpp
           run.cpp shell_line.cpp submit.cpp verdict.cpp
           export.cpp import.cpp
           command_line.cpp complete.cpp job_options.cpp store_options.cpp tool_options.cpp
-  LINK irfarm_cluster irfarm_exchange irfarm_html irfarm_nightly irfarm_report CLI11::CLI11)
+  LINK irfarm_cluster irfarm_exchange irfarm_gate irfarm_html irfarm_nightly irfarm_report CLI11::CLI11)
 target_compile_definitions(irfarm PRIVATE IRFARM_VERSION="${PROJECT_VERSION}")
 add_dependencies(irfarm irfarm-launcher)
 

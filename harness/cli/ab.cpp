@@ -6,6 +6,7 @@
 #include "harness/farm/job.h"
 #include "harness/suite/shell_words.h"
 #include "harness/support/error.h"
+#include "harness/support/secrets.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
@@ -25,6 +26,7 @@ suite::Suite suiteOf(const AbOptions& options) {
   const bool usesShell = std::ranges::count_if(options.commands, needsShell) > 0;
   suite::Suite suite{
       .name = "ab", .folder = fs::current_path(), .text = "irfarm " + shellJoin(options.arguments)};
+  suite.maskedText = secrets::masked(suite.text);
   for (std::size_t side = 0; side < names.size(); ++side) {
     const std::string& line = options.commands[side];
     const suite::Command words = usesShell ? inShell(line) : suite::shellWords(line);
@@ -74,6 +76,9 @@ int ab(const AbOptions& options) {
   if (farm::World::isLaunched())
     throw InputError("ab runs alone, not under mpirun or srun's MPI");
   const suite::Suite suite = suiteOf(options);
+  for (const std::string& line : options.commands)
+    for (const std::string_view word : split(line, ' '))
+      requireNotInput(options.output, word);
   const TempFolder temporary;
   record::Run run;
   farm::runJob({.loadSuite = [&] { return suite; },
@@ -88,7 +93,8 @@ int ab(const AbOptions& options) {
   if (options.store.empty())
     comparison.runs = {};
   comparison.notes.insert(comparison.notes.begin(),
-                          {"A is " + options.commands[0], "B is " + options.commands[1]});
+                          {"A is " + secrets::masked(options.commands[0]),
+                           "B is " + secrets::masked(options.commands[1])});
   return emitVerdict(comparison, {{{&evidence, 0}, {&evidence, 1}}}, options);
 }
 

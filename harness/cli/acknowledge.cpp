@@ -1,6 +1,6 @@
-#include "harness/cli/candidates.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
+#include "harness/gate/lookup.h"
 #include "harness/history/ancestry.h"
 #include "harness/report/table.h"
 #include "harness/support/error.h"
@@ -13,7 +13,8 @@ namespace {
 
 /// A stored commit's hash or label, or else what git calls `name` now. A subject's name would not
 /// do: `HEAD` was another commit when it was measured.
-git::Commit resolve(const std::string& name, std::span<const store::Entry> entries,
+git::Commit resolve(const std::string& name, const store::Store& store,
+                    std::span<const store::Entry> entries,
                     const history::Acknowledgements& acknowledged) {
   std::vector<git::Commit> known;
   for (const store::Entry& entry : entries)
@@ -24,7 +25,7 @@ git::Commit resolve(const std::string& name, std::span<const store::Entry> entri
   std::set<std::string> hashes;
   for (const git::Commit& commit : known)
     hashes.insert(commit.hash);
-  if (const std::optional<std::string> hash = completeHash(name, hashes))
+  if (const std::optional<std::string> hash = gate::completeHash(name, hashes))
     return *std::ranges::find(known, *hash, &git::Commit::hash);
 
   std::vector<git::Repository> repositories = history::repositoriesOf(entries);
@@ -34,6 +35,10 @@ git::Commit resolve(const std::string& name, std::span<const store::Entry> entri
   for (const git::Repository& repository : repositories)
     if (std::optional<git::Commit> commit = repository.find(name))
       return std::move(*commit);
+  // Imported results may have only dates.
+  for (const history::Line& line : history::buildHistory(store, {}).lines)
+    if (!line.isPaired && std::ranges::count(line.points, name, &history::Point::name) > 0)
+      return {.hash = name};
   // One that has not been fetched yet, in SHA-1 or SHA-256.
   if ((name.size() == 40 || name.size() == 64) &&
       name.find_first_not_of("0123456789abcdef") == std::string::npos)
@@ -65,10 +70,17 @@ int acknowledge(const AcknowledgeOptions& options) {
   const std::vector<store::Entry> entries = store.list(store::Extent::Outline);
   history::Acknowledgements acknowledged(options.store);
   std::ranges::for_each(acknowledged.problems(), warn);
-  const git::Commit commit = resolve(options.commit, entries, acknowledged);
-  const std::string what = fmt::format("{}{}{}", git::shortHash(commit.hash),
-                                       commit.title.empty() ? "" : " (" + commit.title + ")",
-                                       options.only.empty() ? "" : " on " + options.only);
+  const std::size_t dots = options.commit.find("..");
+  const bool isRange = dots != std::string::npos;
+  const git::Commit from =
+      isRange ? resolve(options.commit.substr(0, dots), store, entries, acknowledged)
+              : git::Commit();
+  const git::Commit commit =
+      resolve(options.commit.substr(isRange ? dots + 2 : 0), store, entries, acknowledged);
+  const std::string what = fmt::format(
+      "{}{}{}{}", isRange ? git::shortHash(from.hash) + ".." : "", git::shortHash(commit.hash),
+      commit.title.empty() || isRange ? "" : " (" + commit.title + ")",
+      options.only.empty() ? "" : " on " + options.only);
   if (options.undo) {
     if (acknowledged.remove(commit.hash, options.only) == 0)
       throw InputError(what + " is not acknowledged");
@@ -76,8 +88,8 @@ int acknowledge(const AcknowledgeOptions& options) {
     return Fine;
   }
   warnIfNothingMatches(store, entries, options.only);
-  acknowledged.add(
-      {commit.hash, options.only, options.reason, commit.depth, record::secondsSince1970()});
+  acknowledged.add({commit.hash, options.only, options.reason, commit.depth,
+                    record::secondsSince1970(), from.hash, from.depth});
   emit(report::wrap(fmt::format("The regressions of {} are accepted.", what)));
   return Fine;
 }

@@ -1,4 +1,4 @@
-#include "harness/bisect/bisect.h"
+#include "harness/bisect/inquiry.h"
 
 #include "harness/cli/job.h"
 #include "harness/cli/output.h"
@@ -22,6 +22,11 @@ git::Commit endOf(const git::Repository& repository, const std::string& option,
 
 int bisect(const BisectOptions& options) {
   return runJob(options, [&](farm::Farm& farm) {
+    requireNotStored(options.output, options.store);
+    requireNotInput(options.output, farm.suite().path);
+    for (const suite::Workload& workload : farm.suite().workloads)
+      for (const suite::InputFile& file : workload.files)
+        requireNotInput(options.output, file.path);
     const git::Commit good = endOf(farm.repository(), "--good", options.good);
     const git::Commit bad = endOf(farm.repository(), "--bad", options.bad);
     const bisect::Inquiry inquiry =

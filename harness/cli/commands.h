@@ -117,6 +117,9 @@ struct GenerateOptions {
 };
 int generate(const GenerateOptions& options);
 
+/// Becomes a command, under a subject's `env`. Reports use it in place of those values.
+int runWithEnv(std::vector<std::string> arguments);
+
 int list(const std::string& store);
 int init(const std::string& file);
 int doctor();

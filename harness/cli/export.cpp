@@ -4,10 +4,10 @@
 #include "harness/history/acknowledgements.h"
 #include "harness/store/store.h"
 #include "harness/support/error.h"
+#include "harness/support/output_file.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <ranges>
 #include <set>
@@ -21,10 +21,12 @@ using store::Entry;
 
 namespace {
 
-/// Opens its file at the first write, so that a refusal leaves the file as it was.
 class Output {
 public:
-  explicit Output(const std::string& file) : file(file == "-" ? "" : file) {}
+  explicit Output(const std::string& name) : name(name) {
+    if (!name.empty() && name != "-")
+      file.emplace(name);
+  }
 
   void write(std::string_view text) {
     pending += text;
@@ -32,23 +34,27 @@ public:
       flush();
   }
 
+  void finish() {
+    flush();
+    if (file)
+      file->finish();
+  }
+
+private:
   void flush() {
-    if (!file.empty() && !opened)
-      opened = openFile(file, O_WRONLY | O_CREAT | O_TRUNC);
-    const int target = opened ? opened.get() : STDOUT_FILENO;
+    const int target = file ? file->descriptor() : STDOUT_FILENO;
     if (::isatty(target)) {
       std::vector<std::string> lines;
       for (const std::string_view line : split(pending, '\n'))
         lines.push_back(printable(line));
       pending = fmt::to_string(fmt::join(lines, "\n"));
     }
-    writeAll(target, pending, opened ? file : "standard output");
+    writeAll(target, pending, file ? name : "standard output");
     pending.clear();
   }
 
-private:
-  std::string file;
-  Descriptor opened;
+  std::string name;
+  std::optional<OutputFile> file;
   std::string pending;
 };
 
@@ -171,10 +177,11 @@ int exportRuns(const ExportOptions& options) {
     isPartial = true;
     warn(problem);
   });
+  requireNotStored(options.output, options.store);
   Output output(options.output);
   const exchange::Sink sink = [&](std::string_view text) { output.write(text); };
   (options.format == "google-benchmark" ? exportGoogleBenchmark : exportTidy)(store, options, sink);
-  output.flush();
+  output.finish();
   return isPartial ? Incomplete : Fine;
 }
 

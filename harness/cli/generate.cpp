@@ -4,10 +4,10 @@
 #include "harness/report/table.h"
 #include "harness/support/error.h"
 #include "harness/support/files.h"
+#include "harness/support/output_file.h"
 #include "harness/support/text.h"
 
 #include <charconv>
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -65,10 +65,13 @@ int generate(const GenerateOptions& options) {
   const generate::Request request = requestOf(options);
   if (!options.reference.empty())
     generate::writeReference(request, options.reference);
-  if (options.output.empty() || options.output == "-")
+  if (options.output.empty() || options.output == "-") {
     generate::emit(request, STDOUT_FILENO);
-  else
-    generate::emit(request, openFile(options.output, O_WRONLY | O_CREAT | O_TRUNC).get());
+  } else {
+    OutputFile output(options.output);
+    generate::emit(request, output.descriptor());
+    output.finish();
+  }
   return Fine;
 }
 

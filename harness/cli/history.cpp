@@ -6,6 +6,7 @@
 namespace irfarm::cli {
 
 int showHistory(const HistoryOptions& options) {
+  requireNotStored(options.output, options.store);
   const store::Store store(options.store, warn);
   const history::History history =
       history::buildHistory(store, {options.suite, options.branch, options.only});

@@ -10,6 +10,7 @@
 #include "harness/support/text.h"
 
 #include <fmt/format.h>
+#include <ranges>
 #include <unistd.h>
 
 namespace irfarm::cli {
@@ -59,24 +60,24 @@ std::vector<Source> readSources(const ImportOptions& options, const Labels& labe
     }
   if (!refusals.empty())
     throw InputError("nothing was imported:" + refusals);
+  keepProgramsApart(sources);
   return sources;
 }
 
-/// Of what the store already has under these subjects' names.
-std::set<std::uint64_t> storedDigests(const store::Store& store,
-                                      const std::vector<Source>& sources) {
+/// What the store already has under these subjects' names.
+Stored storedIn(const store::Store& store, const std::vector<Source>& sources) {
   std::set<std::string> subjects;
   for (const Source& source : sources)
     for (const Batch& batch : source.content.batches)
       subjects.insert(batch.origin.subject);
-  std::set<std::uint64_t> digests;
-  if (fs::exists(store.path()))
-    for (const store::Entry& entry : store.list(store::Extent::Names))
-      if (entry.run.subjects.size() == 1 && subjects.contains(entry.run.subjects[0].name))
-        if (const std::optional<record::Run> run = store.load(entry, store::Extent::Plan))
-          for (const record::Binary& source : run->binaries)
-            digests.insert(source.hash);
-  return digests;
+  Stored stored;
+  const std::vector<store::Entry> entries =
+      fs::exists(store.path()) ? store.list(store::Extent::Names) : std::vector<store::Entry>();
+  for (const store::Entry& entry : std::views::reverse(entries))
+    if (entry.run.subjects.size() == 1 && subjects.contains(entry.run.subjects[0].name))
+      if (const std::optional<record::Run> run = store.load(entry, store::Extent::Plan))
+        stored.add(*run);
+  return stored;
 }
 
 void publish(const store::Store& store, record::Run& run) {
@@ -107,7 +108,7 @@ int importFiles(const ImportOptions& options) {
   const store::Store store(options.store, warn);
   std::map<std::pair<std::string, std::string>, Totals> bySubject;
   const std::size_t repeated =
-      makeRuns(sources, labels.threshold, storedDigests(store, sources), [&](record::Run run) {
+      makeRuns(sources, labels.threshold, storedIn(store, sources), [&](record::Run run) {
         if (!options.dryRun)
           publish(store, run);
         Totals& totals = bySubject[{run.subjects[0].name, run.header.suite}];

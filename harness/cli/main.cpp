@@ -30,9 +30,11 @@ void resetInheritedState() {
 
 int execute(int argc, char** argv) {
   try {
-    // Its arguments are another program's, which CLI11 would take apart.
+    // Their arguments are another program's, which CLI11 would take apart.
     if (argc > 1 && argv[1] == std::string_view("supervise"))
       return supervise({argv + 2, argv + argc});
+    if (argc > 1 && argv[1] == std::string_view("env"))
+      return runWithEnv({argv + 2, argv + argc});
     return CommandLine().execute({argv + 1, argv + argc});
   } catch (const InputError& error) {
     warn(error.what());

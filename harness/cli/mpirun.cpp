@@ -44,7 +44,10 @@ constexpr std::chrono::seconds lastWordsDelay(1);
   ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   ::dup2(output, STDOUT_FILENO);
   // Open MPI takes a full path in argv[0] as --prefix, and would put that first on subjects' PATH.
-  const std::string program = std::exchange(command[0], fs::path(command[0]).filename());
+  // MPICH needs it, or it looks for its helper beside the first mpirun on PATH.
+  const std::string program = command[0];
+  if (farm::World::isOpenMpi())
+    command[0] = fs::path(program).filename();
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
   ::execv(program.c_str(), words.data());
@@ -192,7 +195,7 @@ private:
 int runUnderMpirun(std::uint32_t ranks, const std::vector<std::string>& arguments) {
   const std::optional<std::string> mpirun = farm::World::mpirun();
   if (!mpirun)
-    throw InputError("-n needs mpirun, which is not on PATH");
+    throw InputError("-n needs the mpirun of " + farm::World::library() + ", which is not on PATH");
   std::vector<std::string> command{*mpirun, "-n", std::to_string(ranks), ownExecutable()};
   command.insert(command.end(), arguments.begin(), arguments.end());
   farm::skipUnneededFabrics();
@@ -209,7 +212,9 @@ int supervise(const std::vector<std::string>& arguments) {
       arguments[2] != "--")
     throw InputError("usage: irfarm supervise --requeues N -- LAUNCHER... irfarm COMMAND...");
   std::vector<std::string> command(arguments.begin() + 3, arguments.end());
-  const std::optional<fs::path> launcher = findProgram(command[0]);
+  std::optional<fs::path> launcher = findProgram(command[0]);
+  if (command[0] == "mpirun" && !(launcher && farm::World::fits(*launcher)))
+    launcher = farm::World::mpirun();
   if (!launcher)
     throw InputError(fmt::format("the launcher '{}' is not on PATH", command[0]));
   command[0] = *launcher;

@@ -2,7 +2,10 @@
 
 #include "harness/farm/world.h"
 #include "harness/report/terminal.h"
+#include "harness/support/error.h"
 #include "harness/support/files.h"
+#include "harness/support/output_file.h"
+#include "harness/support/secrets.h"
 #include "harness/support/text.h"
 
 #include <cstdio>
@@ -26,7 +29,9 @@ bool wantsColour() {
 
 void emit(const std::string& text, const std::string& file) {
   if (!file.empty() && file != "-") {
-    writeFile(file, text);
+    OutputFile output(file);
+    output.write(text);
+    output.finish();
     return;
   }
   // A pulse to the supervisor must not land inside a report.
@@ -35,9 +40,28 @@ void emit(const std::string& text, const std::string& file) {
   writeAll(STDOUT_FILENO, wantsColour() ? report::colourVerdicts(text) : text, "standard output");
 }
 
+void requireNotInput(const std::string& output, const fs::path& input) {
+  if (std::error_code ignored;
+      fs::is_regular_file(output, ignored) && fs::equivalent(output, input, ignored))
+    throw InputError("-o: " + output + " is an input of this command, and is left as it is");
+}
+
+void requireNotStored(const std::string& output, const fs::path& store) {
+  std::error_code error;
+  const fs::path file = fs::canonical(output, error);
+  if (error)
+    return;
+  const fs::path folder = fs::weakly_canonical(store);
+  if (file.extension() == ".h5" || file.extension() == ".journal" ||
+      isWithin(file, folder / "acknowledged") ||
+      (isWithin(file, folder / "nights") && file.filename() == "state.json"))
+    requireNotInput(output, file);
+}
+
 void warn(const std::string& text) {
   std::string message = "irfarm: ";
-  for (const std::string_view line : split(text, '\n'))
+  const std::string safe = secrets::masked(text);
+  for (const std::string_view line : split(safe, '\n'))
     message += printable(line) + '\n';
   std::fputs(message.c_str(), stderr);
 }

@@ -3,22 +3,36 @@
 #include "harness/suite/shell_words.h"
 #include "harness/support/error.h"
 #include "harness/support/process.h"
+#include <fmt/format.h>
+#include <regex>
 
 namespace irfarm::cli {
 namespace {
 
 /// Like `set -e -o pipefail`, except that a writer whose reader has had enough, as before `head`,
-/// has not failed.
-constexpr std::string_view failFast = R"(set -Eo pipefail; shopt -s globstar; )"
-                                      R"(trap '_s=$?; [ $_s = 141 ] || exit $_s' ERR; )"
-                                      R"(trap '_s=$?; [ $_s != 141 ] || exit 0' EXIT; )";
+/// has not failed. A subshell tells the main one, since `$(...)` and `<(...)` drop its status.
+constexpr std::string_view failFast =
+    R"(set -ETo pipefail; shopt -s globstar; trap 'exit 1' USR2; )"
+    R"(_fail() { [ $BASHPID = $$ ] || kill -USR2 $$; exit $1; }; )"
+    R"(trap '_s=$?; [ $_s = 141 ] || _fail $_s' ERR; )";
 
 /// A plain `wait` succeeds whatever became of the jobs. Those that the line killed have not failed.
 constexpr std::string_view checkJobs =
-    R"(trap '_jobs[${!:-0}]=1' DEBUG; )"
     R"(wait() { [ $# = 0 ] || { unset '_jobs[$!]'; builtin wait "$@"; return; }; )"
     R"(for _p in ${!_jobs[@]}; do [ $_p = 0 ] || builtin wait $_p 2>/dev/null || )"
-    R"(case $? in 127|130|137|141|143) ;; *) exit ;; esac; done; builtin wait; }; )";
+    R"({ _s=$?; case $_s in 127|130|137|141|143) ;; *) _fail $_s ;; esac; }; done; builtin wait; }; )";
+
+/// In `a && b; c`, a failure of `a` is no error to a shell. Unless `a` is a test, it is to us.
+constexpr std::string_view checkLast =
+    R"(case $_r:$_last in 0:*|141:*|*:test\ *|*:\[*|*:\(\(*|*:grep\ *|*:command\ -v*|*:cmp\ *) ;; )"
+    R"(*) _fail $_r ;; esac; _last=$BASH_COMMAND; )";
+
+/// Whether the line may deal with a failure itself.
+bool handlesFailures(std::string_view line) {
+  return line.find("||") != std::string_view::npos ||
+         std::regex_search(line.begin(), line.end(),
+                           std::regex(R"((^|[\s;(&|])(if|while|until|!)\s)"));
+}
 
 bool startsJobs(std::string_view line) {
   const auto isOperator = [&](std::size_t at) {
@@ -57,11 +71,20 @@ bool needsShell(const std::string& line) {
 }
 
 suite::Command inShell(const std::string& line) {
+  const bool hasJobs = startsJobs(line);
+  const bool isHandled = handlesFailures(line);
+  std::string beforeEach = hasJobs ? "_jobs[${!:-0}]=1; " : "";
+  if (!isHandled && line.find("&&") != std::string::npos)
+    beforeEach = fmt::format(R"(_r=$?; [ -n "$FUNCNAME" ] || {{ {} }}; {})", checkLast, beforeEach);
+  std::string script = std::string(failFast) + std::string(hasJobs ? checkJobs : "");
+  if (line.find("||") == std::string::npos)
+    script += R"(command_not_found_handle() { echo "$1: command not found" >&2; _fail 127; }; )";
+  script += fmt::format("trap '_e=$?; trap - DEBUG; {}[ $_e != 141 ] || exit 0' EXIT; ",
+                        hasJobs ? "[ $_e != 0 ] || wait; " : "");
+  if (!beforeEach.empty())
+    script += fmt::format("trap '{}' DEBUG; ", beforeEach);
   // On a line of its own, so that a comment or a mistake in it swallows none of the rest.
-  std::string script = std::string(failFast) + std::string(startsJobs(line) ? checkJobs : "");
   script += '\n' + line;
-  if (startsJobs(line))
-    script += "\n_s=$?; wait; exit $_s";
   return {"bash", "-c", script};
 }
 

@@ -36,7 +36,8 @@ void addAcknowledge(CommandLine& line) {
   auto [command, options] = line.add<AcknowledgeOptions>(
       "acknowledge", "Accept a commit's regressions, so that they stop alarming",
       "irfarm acknowledge 3f2a9c1 --only 'verify*' --reason 'a new check'", acknowledge);
-  command.add_option("COMMIT", options.commit, "A revision, measured or not")->required();
+  command.add_option("COMMIT", options.commit, "A revision, measured or not, or a range A..B")
+      ->required();
   addStore(command, options.store);
   addOnly(command, options.only, "Accept");
   CLI::Option* reason = command.add_option("--reason", options.reason, "Why; history shows it");

@@ -47,9 +47,15 @@ int submit(const RunOptions& options, const std::string& profileFile,
   const cluster::Profile profile = profileOf(options, profileFile);
   const cluster::Job job = jobOf(options, "run", "--resume", given);
   if (!options.revisions.empty()) {
-    git::Repository repository = build::openRepository(loadSuite(options));
+    const suite::Suite suite = loadSuite(options);
+    git::Repository repository = build::openRepository(suite);
     repository.leaveOut(options.store);
-    resolveAll(repository, options.revisions);
+    std::vector<std::string> commits;
+    for (const auto& [name, commit] : resolveAll(repository, options.revisions))
+      if (commit.depth > 0 || !commit.parents.empty())
+        commits.push_back(commit.depth > 0 ? commit.hash : commit.parents.front());
+    if (!options.dryRun)
+      build::Builder(suite).prefetch(commits);
   }
   if (options.dryRun) {
     emit(cluster::batchScript(profile, job));

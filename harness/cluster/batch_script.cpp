@@ -82,7 +82,8 @@ std::string moduleLines(const Profile& profile) {
 std::string scratchLines(const Profile& profile) {
   if (profile.scratch.empty())
     return "";
-  std::string lines = "\n# Inputs and outputs stay on each node.\n";
+  std::string lines =
+      "\n# Inputs and outputs stay on each node. Every rank makes this folder for itself.\n";
   std::string path;
   for (const ScratchPiece& piece : splitScratch(profile.scratch)) {
     if (piece.isVariable)
@@ -90,8 +91,7 @@ std::string scratchLines(const Profile& profile) {
           fmt::format("[[ -n ${0} ]] || fail scratch names {0}, which is not set\n", piece.text);
     path += piece.isVariable ? fmt::format("\"${{{}}}\"", piece.text) : bashWord(piece.text);
   }
-  return lines + "export TMPDIR=" + path +
-         "\nmkdir -p -- \"$TMPDIR\" || fail cannot make the scratch folder\n";
+  return lines + "export IRFARM_SCRATCH=" + path + "\n";
 }
 
 Words launcherOf(const Profile& profile) {

@@ -42,7 +42,7 @@ CsvHeader headerAt(const CsvRows& rows) {
       ++index;
     const bool isCommon = Column(index) >= Column::Subject && Column(index) <= Column::Machine;
     if (index == columnNames.size() || !(isCommon || header.isExport)) {
-      header.ignored.push_back(cited(stripped(rows.cells[place].text)));
+      header.others.push_back(place);
       continue;
     }
     if (header.places[index])

@@ -49,8 +49,8 @@ struct CsvHeader {
   std::size_t width = 0; ///< Up to the last column that has a name.
   /// irfarm wrote it. In other files, names such as `run` and `mode` could mean anything.
   bool isExport = false;
-  std::string unit; ///< From a name such as "value (ms)".
-  std::vector<std::string> ignored;
+  std::string unit;                ///< From a name such as "value (ms)".
+  std::vector<std::size_t> others; ///< The places of columns that have no meaning here.
 
   const std::optional<std::size_t>& placeOf(Column column) const {
     return places[static_cast<std::size_t>(column)];

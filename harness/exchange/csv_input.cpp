@@ -6,6 +6,7 @@
 #include "harness/support/error.h"
 #include "harness/support/text.h"
 
+#include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
 #include <set>
@@ -34,6 +35,23 @@ Status statusOf(std::string_view cell) {
   return word == "skipped" ? Status::NoInput : named<Status>(cell);
 }
 
+constexpr std::size_t longestLabel = 100;
+constexpr std::size_t mostLabels = 16;
+
+/// Whether a column of that name counts repetitions, or says more of one.
+bool describesOneSample(std::string_view title) {
+  const std::string name = folded(title);
+  constexpr std::array parts{"run",     "iter",  "rep",  "trial",   "sample", "round",
+                             "attempt", "seed",  "note", "comment", "remark", "time",
+                             "date",    "host",  "user", "rss",     "mem",    "dev",
+                             "err",     "count", "url",  "log"};
+  return isAnyOf(name, {"#", "i", "no", "nr", "id", "idx", "index", "row", "pid", "job", "min",
+                        "max", "mean", "median"}) ||
+         std::ranges::any_of(parts, [&](const char* part) {
+           return name.starts_with(part) || name.ends_with(part);
+         });
+}
+
 /// Rows that were passed over for one reason.
 struct Tally {
   std::size_t count = 0;
@@ -48,7 +66,16 @@ public:
       : CsvTable(text), hints(hints), decimal(hints.decimal), dateOrder(hints.dateOrder) {}
 
   Imported read() && {
-    forEachRow([&] { learnCustoms(); });
+    for (const std::size_t place : header.isExport ? std::vector<std::size_t>() : header.others)
+      if (!describesOneSample(header.rows.cells[place].text) && labels.size() < mostLabels)
+        labels[place];
+    forEachRow([&] {
+      learnCustoms();
+      if (!labels.empty())
+        learnLabels();
+    });
+    std::erase_if(labels,
+                  [](const auto& each) { return !each.second.isName || !each.second.differs; });
     forEachRow([&] { addRow(); });
     if (result.batches.empty())
       throw InputError(
@@ -60,10 +87,16 @@ public:
     note(unitless, "without a unit, read as seconds (--unit names another)");
     note(blank, "without a value, left out");
     note(summaries, "of totals or averages, left out");
-    if (!header.ignored.empty())
-      result.notes.push_back(briefMessage(fmt::format(
-          "not read, so rows that differ only there are samples of one case: {} {}",
-          header.ignored.size() == 1 ? "column" : "columns", fmt::join(header.ignored, ", "))));
+    std::array<std::vector<std::string>, 2> others;
+    for (const std::size_t place : header.others)
+      others[labels.contains(place)].push_back(cited(stripped(header.rows.cells[place].text)));
+    for (const bool isLabel : {false, true})
+      if (!others[isLabel].empty())
+        result.notes.push_back(briefMessage(fmt::format(
+            "{}: {} {}",
+            isLabel ? "taken as part of each case's name, since rows differ there"
+                    : "not read, so rows that differ only there are samples of one case",
+            others[isLabel].size() == 1 ? "column" : "columns", fmt::join(others[isLabel], ", "))));
     result.series = table.take();
     return std::move(result);
   }
@@ -73,6 +106,12 @@ private:
   struct Repeats {
     std::vector<std::size_t> executions;
     std::map<std::pair<std::string, std::string>, std::pair<std::uint32_t, std::size_t>> series;
+  };
+
+  struct Label {
+    bool isName = true;
+    bool differs = false;
+    std::map<std::string, std::string> firstByCase;
   };
 
   /// One cell that can be read in only one way settles it for its column.
@@ -105,21 +144,40 @@ private:
                     hints.decimal ? "--decimal" : fmt::format("line {}", decimalLine)));
   }
 
-  /// A workload may be called "total", so the rest of the row must look like a summary too.
-  bool isSummary(const Number& number) {
+  /// A workload may be called "total", so the row must also lack cells that the others have.
+  bool isSummary() {
     std::string label = folded(firstFilled());
     if (label.ends_with(':'))
       label.pop_back();
-    if ((header.isExport && !cell(Column::Workload).empty()) ||
-        !isAnyOf(label, {"total", "totals", "grandtotal", "subtotal", "sum", "average", "mean"}))
-      return false;
-    if (cell(Column::Workload).empty() || filledCells() < filledBefore)
-      return true;
-    const double value = number.with(decimal.value_or(DecimalMark::Point)).value_or(record::absent);
-    const auto isNear = [&](double other) { return std::abs(value - other) <= 1e-3 * value; };
-    CsvRows after = rows;
-    const bool isLast = !after.next() || after.cells.size() < 2 || after.cells[0].text.empty();
-    return isLast && count > 1 && (isNear(sum) || isNear(sum / count));
+    return !(header.isExport && !cell(Column::Workload).empty()) &&
+           isAnyOf(label,
+                   {"total", "totals", "grandtotal", "subtotal", "sum", "average", "mean"}) &&
+           (cell(Column::Workload).empty() || filledCells() < filledBefore);
+  }
+
+  /// Finds the columns without a meaning here that tell apart rows which would else be pooled, as
+  /// `threads` or `target` do.
+  void learnLabels() {
+    std::string key;
+    for (const std::optional<std::size_t>& place : header.places)
+      if (place && place != header.placeOf(Column::Value) &&
+          place != header.placeOf(Column::Unit) && place != header.placeOf(Column::Status) &&
+          place != header.placeOf(Column::Message) &&
+          !(place == header.placeOf(Column::Date) && !cell(Column::Commit).empty()))
+        key.append(textAt(*place)).push_back('\0');
+    for (auto& [place, label] : labels) {
+      const std::string_view text = textAt(place);
+      // A fraction is another measurement, and a clock's time says when.
+      label.isName &= text.size() <= longestLabel &&
+                      (text.find_first_not_of("0123456789 .,:-+/TZe%") != std::string_view::npos ||
+                       text.find_first_not_of("0123456789") == std::string_view::npos);
+      label.differs |=
+          label.isName && label.firstByCase.try_emplace(key, text).first->second != text;
+    }
+  }
+
+  std::string_view textAt(std::size_t place) const {
+    return place < rows.cells.size() ? stripped(rows.cells[place].text) : "";
   }
 
   int filledCells() {
@@ -155,6 +213,10 @@ private:
     Execution execution{{name(Column::Workload)}};
     if (execution.name.workload.empty())
       throw InputError("it is empty; every row needs its workload, so unmerge merged cells");
+    for (const auto& [place, label] : labels)
+      execution.name.workload =
+          checkedName(fmt::format("{} {}={}", execution.name.workload,
+                                  stripped(header.rows.cells[place].text), textAt(place)));
     if (!isBlank(cell(Column::Size)))
       execution.name.size = readWholeNumber(cell(Column::Size));
     execution.name.file = name(Column::File);
@@ -191,8 +253,11 @@ private:
     if (unit.empty())
       unit = hints.unit;
     // A subject's counter keeps the unit that the subject gave it.
-    Measure measure = header.isExport && metric == "counter" ? Measure{{phase, metric, unit}}
-                                                             : measureOf(phase, metric, unit);
+    Measure measure =
+        header.isExport &&
+                isAnyOf(metric, {"counter", "cycles", record::skippedMetric, record::errorMetric})
+            ? Measure{{phase, metric, unit}}
+            : measureOf(phase, metric, unit);
     if (!suffix.empty() && metric.empty() && measure.series.unit == suffix &&
         measure.series.metric == "counter" && suffix.find('/') == std::string_view::npos)
       throw InputError(fmt::format("{} after the number is no known unit", cited(suffix)));
@@ -215,7 +280,7 @@ private:
   void addRow() {
     const bool hasValue = !isBlank(cell(Column::Value));
     const Number number = readNumber(cell(Column::Value));
-    if (isSummary(number))
+    if (isSummary())
       return summaries.add(rows.line);
     if (!hasValue && statusOf(cell(Column::Status)) == Status::Ok)
       return blank.add(rows.line);
@@ -227,8 +292,6 @@ private:
       return executions.push_back(std::move(execution));
 
     const double given = valueOf(number);
-    sum += given;
-    ++count;
     const Measure measure = measureOfRow(number.unit);
     current = Column::Value;
     if (given < 0 && measure.series.metric != "counter" && !header.isExport)
@@ -289,8 +352,7 @@ private:
   std::map<std::tuple<std::size_t, CaseName, std::uint64_t>,
            std::pair<std::size_t, std::set<std::uint32_t>>>
       samples;
-  double sum = 0;
-  double count = 0;
+  std::map<std::size_t, Label> labels; ///< By place.
   int filledBefore = 0;
   bool hasOtherTimeUnit = false;
   Tally unitless, blank, summaries;

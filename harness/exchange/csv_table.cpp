@@ -1,6 +1,7 @@
 #include "harness/exchange/csv_table.h"
 
 #include "harness/exchange/imported.h"
+#include "harness/exchange/numbers.h"
 #include "harness/support/error.h"
 #include "harness/support/text.h"
 
@@ -10,7 +11,9 @@ namespace irfarm::exchange {
 
 void CsvTable::forEachRow(const std::function<void()>& visit) {
   for (rows = header.rows; rows.next();) {
-    if (firstFilled().empty() || (!header.isExport && firstFilled().starts_with("# ")) ||
+    if (firstFilled().empty() ||
+        (!header.isExport && firstFilled().starts_with("# ") &&
+         !readNumber(cell(Column::Value)).with(DecimalMark::Point)) ||
         (folded(cell(Column::Workload)) == "workload" &&
          folded(cell(Column::Value)).starts_with("value")))
       continue;

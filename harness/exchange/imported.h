@@ -78,6 +78,7 @@ struct Batch {
 
 struct Imported {
   std::string format;
+  std::string program; ///< That wrote it, if it says.
   std::vector<record::Series> series;
   std::vector<Batch> batches;     ///< None is empty.
   std::vector<std::string> notes; ///< What was left out or assumed.

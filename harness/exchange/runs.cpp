@@ -185,15 +185,59 @@ void applyLabels(Source& source, const Labels& labels) {
   }
 }
 
-std::size_t makeRuns(const std::vector<Source>& sources, double threshold,
-                     std::set<std::uint64_t> stored, const std::function<void(Run)>& store) {
+void keepProgramsApart(std::vector<Source>& sources) {
+  std::map<std::string, std::set<std::string>> programs;
+  const auto forEach = [&](auto visit) {
+    for (Source& source : sources)
+      if (!source.content.program.empty())
+        for (Execution& execution : source.content.batches.front().executions)
+          visit(source.content.program, execution.name);
+  };
+  forEach([&](const std::string& program, const CaseName& name) {
+    programs[name.workload].insert(program);
+  });
+  forEach([&](const std::string& program, CaseName& name) {
+    if (programs[name.workload].size() > 1)
+      name.file = checkedName(program);
+  });
+}
+
+void Stored::add(const Run& run) {
+  const Subject& subject = run.subjects.front();
+  std::set<std::uint64_t> digests;
+  for (const Binary& source : run.binaries)
+    digests.insert(source.hash);
+  all.insert(digests.begin(), digests.end());
+  const bool isDated = subject.commit.empty() && !subject.variant.empty();
+  auto& cases =
+      newest[{run.header.suite, subject.name, subject.commit, isDated ? subject.date : 0}];
+  for (const Case& item : run.cases)
+    cases[{run.workloadOf(item).name, item.size, item.file, item.startup}] = digests;
+}
+
+bool Stored::has(const Batch& batch, std::uint64_t digest) const {
+  const Origin& origin = batch.origin;
+  const auto point =
+      newest.find({origin.suite, origin.subject, origin.commit, origin.date.value_or(0)});
+  // An export names its runs, each of which happened once.
+  if (!origin.run.empty() || point == newest.end())
+    return all.contains(digest);
+  return std::ranges::all_of(batch.executions, [&](const Execution& execution) {
+    const auto digests = point->second.find(execution.name);
+    return digests != point->second.end() && digests->second.contains(digest);
+  });
+}
+
+std::size_t makeRuns(const std::vector<Source>& sources, double threshold, const Stored& stored,
+                     const std::function<void(Run)>& store) {
   std::size_t repeated = 0;
+  std::set<std::uint64_t> seen;
   std::map<Origin, std::size_t> places;
   std::vector<std::vector<Part>> groups;
   for (const Source& source : sources)
     for (const Batch& batch : source.content.batches) {
       const std::uint64_t digest = digestOf(source.content, batch);
-      if (!stored.insert(digest).second) {
+      if (stored.has(batch, digest) || !seen.insert(digest).second) {
         repeated += batch.executions.size();
         continue;
       }

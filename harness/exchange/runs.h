@@ -27,10 +27,29 @@ struct Labels {
 /// Throws InputError if a file's values would have no subject, or the labels contradict it.
 void applyLabels(Source& source, const Labels& labels);
 
+/// Gives two programs' benchmarks of one name the program as their file.
+void keepProgramsApart(std::vector<Source>& sources);
+
+/// What the store already has, so that a file can be imported twice.
+class Stored {
+public:
+  /// Call for the older runs first. They need no samples.
+  void add(const record::Run& run);
+  /// Whether the batch is there, and no later one has taken its place.
+  bool has(const Batch& batch, std::uint64_t digest) const;
+
+private:
+  using Point = std::tuple<std::string, std::string, std::string,
+                           double>; ///< Suite, subject, commit and date.
+
+  std::set<std::uint64_t> all;
+  std::map<Point, std::map<CaseName, std::set<std::uint64_t>>> newest;
+};
+
 /// Gives `store` each run, oldest first and still without an id. A run lists its sources as its
 /// `binaries`, each with a digest of its values. Those in `stored` are left out, and counted in the
 /// result.
-std::size_t makeRuns(const std::vector<Source>& sources, double threshold,
-                     std::set<std::uint64_t> stored, const std::function<void(record::Run)>& store);
+std::size_t makeRuns(const std::vector<Source>& sources, double threshold, const Stored& stored,
+                     const std::function<void(record::Run)>& store);
 
 } // namespace irfarm::exchange

@@ -56,7 +56,10 @@ void setCounterUnit(Measure& measure, std::string_view unit) {
   if (setAny(measure, word))
     return;
   measure.series.unit = unit;
-  measure.series.higherIsBetter = phases::isRate(word) || phases::isRate(measure.series.phase);
+  measure.series.higherIsBetter =
+      phases::isRate(word) || phases::isRate(measure.series.phase) ||
+      isAnyOf(folded(measure.series.phase),
+              {"ipc", "fps", "qps", "iops", "mips", "gbps", "mbps", "score", "speedup"});
   const std::size_t slash = word.find('/');
   if (slash == std::string::npos)
     return;

@@ -147,7 +147,8 @@ std::optional<measure::Task> Backlog::peek(std::optional<Shard> holds, Needs mos
                        .firstRound = key.firstRound,
                        .rounds =
                            static_cast<std::uint32_t>(std::clamp<double>(affordable, 1, rounds)),
-                       .offersCores = state.goal->offersCores};
+                       .offersCores = state.goal->offersCores,
+                       .sharesFiles = !evidence.sharedFile(key.track).empty()};
 }
 
 void Backlog::take(const measure::Task& task) {

@@ -33,7 +33,9 @@ std::vector<build::Outcome> buildAll(const std::vector<build::Order>& orders, bo
     for (std::uint32_t rank = 0; rank < ranks.size(); ++rank) {
       if (waiting.empty() || running.size() >= atOnce)
         return;
-      if (running.contains(rank) || crew.isLost(rank))
+      // A build may be tuned to the processor that it runs on.
+      if (running.contains(rank) || crew.isLost(rank) ||
+          ranks[rank].machine.cpu != ranks[0].machine.cpu)
         continue;
       if (const auto grant = resources.acquire(rank, {resources.fairCores(rank, atOnce)})) {
         build::Order order = orders[waiting.front()];

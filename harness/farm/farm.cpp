@@ -13,6 +13,9 @@
 namespace irfarm::farm {
 namespace {
 
+/// Each is given up if a file that the builds use changes meanwhile.
+constexpr int mostBuildAttempts = 3;
+
 bool publish(store::OpenRun& open, const std::optional<std::string>& stopReason,
              Progress& progress) {
   const bool isOwnRun = open.run().header.purpose == record::Purpose::Run;
@@ -40,7 +43,8 @@ plan::Install installOf(const git::Revision& revision, const build::Slot& slot) 
            .author = validUtf8(commit.author),
            .date = commit.date,
            .depth = commit.depth,
-           .buildKey = slot.key},
+           .buildKey = slot.key,
+           .sources = commit.sources},
           slot.prefix};
 }
 
@@ -60,33 +64,58 @@ git::Repository& Farm::repository() {
 
 build::Builder& Farm::builder() { return ownBuilder ? *ownBuilder : ownBuilder.emplace(content); }
 
-std::string Farm::keyOf(const git::Commit& commit) { return builder().reserve(commit).key; }
+std::string Farm::keyOf(const git::Commit& commit) {
+  // So that the first look at the builds' files is not a silent one.
+  if (const auto change = ownBuilder ? std::nullopt : builder().recheck())
+    progress.say(*change + ", so earlier builds are not used");
+  return builder().reserve(commit).key;
+}
 
-std::vector<plan::Install> Farm::build(const std::vector<git::Revision>& revisions) {
-  crew.throwIfStopped();
-  // Finding out after hours of building would waste them.
-  fs::create_directories(storeFolder);
+std::vector<build::Order> Farm::reserve(const std::vector<git::Revision>& revisions) {
   std::map<std::string, build::Slot> slots;
   std::vector<build::Order> orders;
   for (const auto& [name, commit] : revisions)
     if (!slots.contains(commit.hash)) {
       const build::Slot& slot = slots[commit.hash] = builder().reserve(commit);
-      if (!builder().isBuilt(slot) && !unbuilt.contains(commit.hash))
-        orders.push_back({slot.key, commit.hash});
+      if (!builder().isBuilt(slot) && !unbuilt.contains(slot.key))
+        orders.push_back(builder().orderFor(slot, commit.hash));
     }
   held = std::move(slots);
+  return orders;
+}
 
-  buildsStarted += orders.size();
-  std::vector<build::Outcome> outcomes =
-      buildAll(orders, builder().isIncremental(), ranks, crew, progress);
-  for (std::size_t index = 0; index < orders.size(); ++index)
-    if (!outcomes[index].error.empty())
-      unbuilt[orders[index].commit] = std::move(outcomes[index]);
+void Farm::buildAlike(const std::vector<git::Revision>& revisions) {
+  std::optional<std::string> change = builder().recheck();
+  for (int attempts = 0; attempts < mostBuildAttempts; ++attempts) {
+    if (change)
+      progress.say(*change + ", so earlier builds are not used");
+    const std::vector<build::Order> orders = reserve(revisions);
+    if (orders.empty())
+      return;
+    if ((change = builder().recheckBeforeBuilding()))
+      continue;
+    buildsStarted += orders.size();
+    std::vector<build::Outcome> outcomes =
+        buildAll(orders, builder().isIncremental(), ranks, crew, progress);
+    for (std::size_t index = 0; index < orders.size(); ++index)
+      if (!outcomes[index].error.empty())
+        unbuilt[orders[index].key] = std::move(outcomes[index]);
+    if (!(change = builder().recheck()))
+      return;
+  }
+  crew.stopFor("the revisions cannot be built alike: " + change.value_or(""));
+  crew.throwIfStopped();
+}
 
+std::vector<plan::Install> Farm::build(const std::vector<git::Revision>& revisions) {
+  crew.throwIfStopped();
+  // Finding out after hours of building would waste them.
+  fs::create_directories(storeFolder);
+  buildAlike(revisions);
   std::vector<plan::Install> installs;
   for (const git::Revision& revision : revisions) {
     plan::Install install = installOf(revision, held.at(revision.commit.hash));
-    if (const auto failure = unbuilt.find(revision.commit.hash); failure != unbuilt.end()) {
+    if (const auto failure = unbuilt.find(install.subject.buildKey); failure != unbuilt.end()) {
       install.subject.buildError = failure->second.error;
       install.subject.buildLog = validUtf8(failure->second.log);
     } else if (const auto missing = plan::findUninstalled(

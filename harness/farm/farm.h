@@ -51,6 +51,9 @@ public:
 
 private:
   build::Builder& builder();
+  /// Holds their places, and returns what is to be built.
+  std::vector<build::Order> reserve(const std::vector<git::Revision>& revisions);
+  void buildAlike(const std::vector<git::Revision>& revisions);
   store::OpenRun open(const record::Run& plan, Reuse reuse);
 
   suite::Suite content;
@@ -63,7 +66,7 @@ private:
   std::optional<git::Repository> ownRepository;
   std::optional<build::Builder> ownBuilder;
   std::map<std::string, build::Slot> held;       ///< By commit.
-  std::map<std::string, build::Outcome> unbuilt; ///< By commit. The cache keeps no failures.
+  std::map<std::string, build::Outcome> unbuilt; ///< By key. The cache keeps no failures.
   std::size_t buildsStarted = 0;
 };
 

@@ -39,6 +39,7 @@ constexpr auto fieldsOf(const Task*) {
                     field("rounds", &Task::rounds),
                     field("cachegrind", &Task::cachegrind),
                     field("offers_cores", &Task::offersCores),
+                    field("shares_files", &Task::sharesFiles),
                     field("programs", &Task::programs),
                     field("run_started", &Task::runStarted),
                     field("cores", &Task::cores),
@@ -87,7 +88,8 @@ using record::field;
 
 constexpr auto fieldsOf(const Order*) {
   return std::tuple{field("key", &Order::key), field("commit", &Order::commit),
-                    field("cores", &Order::cores)};
+                    field("cores", &Order::cores), field("generation", &Order::generation),
+                    field("environment", &Order::environment)};
 }
 
 constexpr auto fieldsOf(const Outcome*) {

@@ -2,11 +2,69 @@
 
 #include <algorithm>
 #include <array>
+#include <condition_variable>
+#include <deque>
+#include <future>
 #include <mpi.h>
 #include <stdexcept>
+#include <sys/resource.h>
+#include <thread>
 #include <unistd.h>
 
 namespace irfarm::farm {
+
+namespace {
+
+/// The one thread that calls MPI. Before mid-2024, Open MPI gives UCX a worker for a single thread
+/// even under MPI_THREAD_SERIALIZED, so taking turns is not enough.
+class MpiThread {
+public:
+  /// Waits for the result.
+  template <class Work>
+  static auto run(Work work) {
+    // Never destroyed, since the process may exit while the thread is inside MPI.
+    static MpiThread* const own = new MpiThread;
+    std::packaged_task<decltype(work())()> task(std::move(work));
+    auto result = task.get_future();
+    {
+      const std::scoped_lock lock(own->mutex);
+      own->queue.emplace_back(std::move(task));
+    }
+    own->hasWork.notify_one();
+    return result.get();
+  }
+
+private:
+  MpiThread() {
+    std::thread([this] {
+      while (true)
+        next()();
+    }).detach();
+  }
+
+  std::packaged_task<void()> next() {
+    std::unique_lock lock(mutex);
+    hasWork.wait(lock, [&] { return !queue.empty(); });
+    std::packaged_task<void()> task = std::move(queue.front());
+    queue.pop_front();
+    return task;
+  }
+
+  std::mutex mutex;
+  std::condition_variable hasWork;
+  std::deque<std::packaged_task<void()>> queue;
+};
+
+/// Over TCP, rank 0 holds a socket for every other rank. Subjects keep the user's own limit, as
+/// their launchers have started by now.
+void raiseDescriptorLimit() {
+  if (rlimit limit{}; ::getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
+} // namespace
 
 struct MpiLink::Transfer {
   Packet packet;
@@ -29,12 +87,17 @@ std::string MpiLink::library() {
 }
 
 MpiLink::MpiLink() {
+  raiseDescriptorLimit();
+  MpiThread::run([this] { start(); });
+}
+
+void MpiLink::start() {
   int provided = 0;
   int rank = 0;
   int size = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
-  if (provided < MPI_THREAD_SERIALIZED)
-    throw std::runtime_error(library() + " was built without MPI_THREAD_SERIALIZED");
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  if (provided < MPI_THREAD_FUNNELED)
+    throw std::runtime_error(library() + " was built without MPI_THREAD_FUNNELED");
   // A peer's death is no reason for this rank's.
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -47,13 +110,19 @@ MpiLink::~MpiLink() = default;
 
 void MpiLink::send(Packet packet) {
   Transfer& transfer = outgoing.emplace_back(Transfer{std::move(packet)});
-  const auto& [peer, tag, bytes] = transfer.packet;
-  transfer.hasFailed =
-      MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, static_cast<int>(peer), tag,
-                MPI_COMM_WORLD, &transfer.request) != MPI_SUCCESS;
+  MpiThread::run([&transfer] {
+    const auto& [peer, tag, bytes] = transfer.packet;
+    transfer.hasFailed =
+        MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, static_cast<int>(peer),
+                  tag, MPI_COMM_WORLD, &transfer.request) != MPI_SUCCESS;
+  });
 }
 
 bool MpiLink::flush() {
+  return MpiThread::run([this] { return advance(); });
+}
+
+bool MpiLink::advance() {
   // To test an unfinished request polls the whole network, so each call tests just one such.
   while (!outgoing.empty() && outgoing.front().isOver())
     outgoing.pop_front();
@@ -63,7 +132,11 @@ bool MpiLink::flush() {
 }
 
 std::optional<MpiLink::Packet> MpiLink::receive() {
-  flush();
+  return MpiThread::run([this] { return takeIn(); });
+}
+
+std::optional<MpiLink::Packet> MpiLink::takeIn() {
+  advance();
   // A probe that finds nothing makes progress, which the next may see.
   for (int misses = 0; misses < 2;) {
     int found = 0;
@@ -93,10 +166,10 @@ std::optional<MpiLink::Packet> MpiLink::receive() {
   return std::nullopt;
 }
 
-void MpiLink::finalize() { MPI_Finalize(); }
+void MpiLink::finalize() { MpiThread::run(MPI_Finalize); }
 
 void MpiLink::abort(int status) {
-  MPI_Abort(MPI_COMM_WORLD, status);
+  MpiThread::run([status] { MPI_Abort(MPI_COMM_WORLD, status); });
   ::_exit(status);
 }
 

@@ -42,6 +42,11 @@ public:
 private:
   struct Transfer;
 
+  // On MPI's own thread.
+  void start();
+  bool advance();
+  std::optional<Packet> takeIn();
+
   std::list<Transfer> outgoing;
   std::list<Transfer> incoming;
   std::uint32_t ownRank = 0;

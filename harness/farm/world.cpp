@@ -5,6 +5,7 @@
 #include "harness/farm/placement.h"
 #include "harness/support/error.h"
 #include "harness/support/files.h"
+#include "harness/support/text.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -110,10 +111,24 @@ bool World::isLaunched() { return ownPlacement().offersMpi; }
 
 std::string World::library() { return MpiLink::library(); }
 
+bool World::isOpenMpi() { return library().starts_with("Open MPI"); }
+
+bool World::fits(const std::string& mpirun) {
+  // MPICH and those derived from it start ranks with Hydra. Open MPI keeps ompi_info beside its
+  // own.
+  std::error_code ignored;
+  const fs::path real = fs::canonical(mpirun, ignored);
+  const bool isHydra = real.filename().native().find("hydra") != std::string::npos;
+  return isOpenMpi() ? !isHydra : isHydra || !fs::exists(real.parent_path() / "ompi_info", ignored);
+}
+
 std::optional<std::string> World::mpirun() {
-  for (const char* name : {IRFARM_MPIEXEC, "mpirun"})
-    if (const auto program = findProgram(name))
-      return *program;
+  const std::string folders = searchPath();
+  for (const char* name : {IRFARM_MPIEXEC, "mpirun", "mpirun.openmpi", "mpiexec.hydra"})
+    for (const std::string_view folder : split(folders, ':'))
+      if (const auto program = findProgram(name, folder, fs::current_path());
+          program && fits(*program))
+        return *program;
   return std::nullopt;
 }
 

@@ -14,7 +14,10 @@ public:
   static bool isLaunched();
   /// The MPI library's name and version.
   static std::string library();
-  /// The mpirun that belongs to that library, or else the one on PATH.
+  static bool isOpenMpi();
+  /// False for the mpirun of another kind of MPI, under which ranks hang or start alone.
+  static bool fits(const std::string& mpirun);
+  /// The mpirun that belongs to that library, or else the first on PATH that fits.
   static std::optional<std::string> mpirun();
 
   /// Whether `leave` will end the job by force, because some rank would never take part.

@@ -1,9 +1,12 @@
 #include "harness/git/command.h"
 
 #include "harness/support/error.h"
+#include "harness/support/secrets.h"
 #include "harness/support/text.h"
 
 #include <fmt/format.h>
+#include <iomanip>
+#include <sstream>
 
 namespace irfarm::git {
 
@@ -32,6 +35,13 @@ Process command(const fs::path& folder, const std::vector<std::string>& argument
   return git;
 }
 
+void borrowObjects(Process& git, const fs::path& folder) {
+  // In quotes, since a colon would part two folders.
+  std::ostringstream quoted;
+  quoted << std::quoted(folder.native());
+  git.environment["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = quoted.str();
+}
+
 std::string outputOf(const Process& git) {
   ProcessResult result = runProcess(git);
   if (!result.succeeded())
@@ -51,7 +61,7 @@ std::string reasonOf(const ProcessResult& result) {
     if (!line.starts_with("hint:"))
       reason.append(reason.empty() ? "" : "; ").append(printable(line));
   }
-  return reason.empty() || result.timedOut ? "it " + result.ending() : reason;
+  return reason.empty() || result.timedOut ? "it " + result.ending() : secrets::masked(reason);
 }
 
 std::vector<std::string> records(std::string_view text, char separator) {

@@ -11,6 +11,9 @@ Environment neutralEnvironment();
 /// `git ARGUMENTS` in `folder`, with the user's hooks off.
 Process command(const fs::path& folder, const std::vector<std::string>& arguments);
 
+/// Lets that command read the objects in `folder` too.
+void borrowObjects(Process& git, const fs::path& folder);
+
 /// Its standard output, less the last line end. Throws InputError with git's own reason.
 std::string outputOf(const Process& git);
 inline std::string ask(const fs::path& folder, const std::vector<std::string>& arguments) {

@@ -38,7 +38,7 @@ std::vector<Commit> Repository::successors(const Commit& first, const Commit& la
     }
   std::ranges::reverse(line);
   if (!line.empty())
-    line.back().depth = last.depth; // That of WORKTREE is 0.
+    line.back() = last; // The depth of WORKTREE is 0.
   return line;
 }
 

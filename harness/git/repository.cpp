@@ -76,14 +76,31 @@ Repository::Repository(const fs::path& folder) {
       fs::canonical(ask(folder, {"rev-parse", isBare ? "--absolute-git-dir" : "--show-toplevel"}));
 }
 
+Process Repository::git(const std::vector<std::string>& arguments) const {
+  Process process = command(root, arguments);
+  if (hasSnapshot)
+    borrowObjects(process, uncommitted / "objects");
+  return process;
+}
+
+const fs::path& Repository::uncommittedFolder() const {
+  if (uncommitted.empty())
+    uncommitted = (temporary = std::make_shared<TempFolder>())->path();
+  return uncommitted;
+}
+
+std::string Repository::uncommittedSources() const {
+  return isBare ? "" : sourcesOf({root, leftOut, uncommittedFolder()});
+}
+
 std::optional<std::string> Repository::lookUp(const std::string& name, std::string* reason) const {
   if (name.empty() || name.find_first_of(std::string_view("\n\0", 2)) != std::string::npos)
     return std::nullopt;
   // On standard input no name can be taken for an option.
   const auto objectOf = [&](const std::string& text) -> std::vector<std::string> {
-    Process git = command(root, {"cat-file", "--batch-check=%(objectname) %(objecttype)"});
-    git.input = text + '\n';
-    const ProcessResult result = runProcess(git);
+    Process query = git({"cat-file", "--batch-check=%(objectname) %(objecttype)"});
+    query.input = text + '\n';
+    const ProcessResult result = runProcess(query);
     if (reason && !result.error.empty())
       *reason = reasonOf(result);
     const bool isFound = result.output.ends_with(" commit\n") || result.output.ends_with(" tag\n");
@@ -110,7 +127,7 @@ std::vector<Commit> Repository::list(std::vector<std::string> arguments) const {
   arguments.insert(arguments.begin(), {"rev-list", "--reverse", "--encoding=UTF-8",
                                        "--format=%x00%H%x00%P%x00%s%x00%an%x00%ct%x00"});
   arguments.emplace_back("--");
-  const std::string text = ask(root, arguments);
+  const std::string text = outputOf(git(arguments));
   const std::vector<std::string_view> fields = split(text, '\0');
   std::vector<Commit> commits;
   // Each commit's five fields follow a heading of git's.
@@ -138,7 +155,10 @@ Revision Repository::require(const std::string& name) const {
     return {name, describe(requireHash(name))};
   if (isBare)
     throw InputError(fmt::format("{} needs a work tree, and {} has none", name, root.string()));
-  Commit commit = describe(snapshot(root, leftOut));
+  const std::string hash = snapshot({root, leftOut, uncommittedFolder()});
+  hasSnapshot = true;
+  Commit commit = describe(hash);
+  commit.sources = uncommittedSources();
   commit.depth = 0;
   return {name, std::move(commit)};
 }
@@ -152,8 +172,8 @@ std::vector<std::string> Repository::firstParentLine(const std::string& tip) con
 }
 
 bool Repository::isAncestor(const std::string& older, const std::string& newer) const {
-  const ProcessResult result = runProcess(
-      command(root, {"merge-base", "--is-ancestor", requireHash(older), requireHash(newer)}));
+  const ProcessResult result =
+      runProcess(git({"merge-base", "--is-ancestor", requireHash(older), requireHash(newer)}));
   if (result.status > 1)
     throw InputError(reasonOf(result));
   return result.succeeded();
@@ -162,7 +182,7 @@ bool Repository::isAncestor(const std::string& older, const std::string& newer) 
 std::optional<Commit> Repository::mergeBase(const std::string& left,
                                             const std::string& right) const {
   const ProcessResult result =
-      runProcess(command(root, {"merge-base", requireHash(left), requireHash(right)}));
+      runProcess(git({"merge-base", requireHash(left), requireHash(right)}));
   if (result.status > 1)
     throw InputError(reasonOf(result));
   return result.succeeded() ? std::optional(describe(std::string(trim(result.output))))

@@ -2,21 +2,15 @@
 
 // All that irfarm asks of git. Names reach it as arguments, never as options or through a shell.
 
+#include "harness/git/graph.h"
 #include "harness/support/files.h"
+#include "harness/support/process.h"
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace irfarm::git {
-
-struct Commit {
-  std::string hash;
-  std::vector<std::string> parents; ///< The first parent first.
-  std::string title;                ///< The first line of its message.
-  std::string author;
-  double date = 0;         ///< Of committing, in seconds since 1970. It orders nothing.
-  std::uint64_t depth = 0; ///< The number of commits on its first-parent line, itself included.
-};
 
 /// A commit, and what to call it.
 struct Revision {
@@ -32,7 +26,7 @@ inline std::string shortHash(const std::string& hash) { return hash.substr(0, 12
 
 /// A repository on this machine. Its work tree, index and branches are never changed. Methods throw
 /// InputError with git's own reason.
-class Repository {
+class Repository final : public Graph {
 public:
   /// The one that `folder` is in.
   explicit Repository(const fs::path& folder);
@@ -40,8 +34,7 @@ public:
   /// Absolute: the top of its work tree, or itself if it is bare.
   const fs::path& folder() const { return root; }
 
-  /// Any name that git takes for one commit.
-  std::optional<Commit> find(const std::string& name) const;
+  std::optional<Commit> find(const std::string& name) const override;
   /// As `find`, with WORKTREE too, and an error that names what was not found.
   Revision require(const std::string& name) const;
 
@@ -49,13 +42,11 @@ public:
   /// is A and its first-parent successors through B.
   std::vector<Revision> resolve(const std::string& spec) const;
 
-  /// The commits that `last` has and `first` lacks, each after its parents, and so `last` last.
-  std::vector<Commit> between(const std::string& first, const std::string& last) const;
+  std::vector<Commit> between(const std::string& first, const std::string& last) const override;
   /// The hashes of `tip` and its first-parent ancestors, oldest first.
   std::vector<std::string> firstParentLine(const std::string& tip) const;
-  /// A commit is its own ancestor.
-  bool isAncestor(const std::string& older, const std::string& newer) const;
-  std::optional<Commit> mergeBase(const std::string& left, const std::string& right) const;
+  bool isAncestor(const std::string& older, const std::string& newer) const override;
+  std::optional<Commit> mergeBase(const std::string& left, const std::string& right) const override;
 
   /// Fetches every remote, if there is any, and never asks for a password.
   void fetch() const;
@@ -65,6 +56,11 @@ public:
 
   /// Keeps the untracked files of `folder`, such as a store, out of WORKTREE.
   void leaveOut(const fs::path& folder);
+  /// Where WORKTREE's objects go, so that none enters the repository. By default they are
+  /// temporary.
+  void keepUncommittedIn(const fs::path& folder) { uncommitted = folder; }
+  /// Changes when the work tree is edited, but not when a report or a log appears in it.
+  std::string uncommittedSources() const;
   /// For a mirror of ours: fetches once, before the first `resolve` or when a name is not found.
   void fetchOnDemand() { wantsFetch = true; }
 
@@ -72,6 +68,9 @@ public:
   bool isShallow() const;
 
 private:
+  /// A command that also sees WORKTREE's objects.
+  Process git(const std::vector<std::string>& arguments) const;
+  const fs::path& uncommittedFolder() const;
   /// The hash of the commit that `name` stands for, or else nothing and maybe git's reason.
   std::optional<std::string> lookUp(const std::string& name, std::string* reason = nullptr) const;
   std::string requireHash(const std::string& name) const;
@@ -88,6 +87,9 @@ private:
   fs::path root;
   bool isBare = false;
   std::vector<fs::path> leftOut;
+  mutable fs::path uncommitted;
+  mutable std::shared_ptr<TempFolder> temporary;
+  mutable bool hasSnapshot = false;
   mutable bool wantsFetch = false;
 };
 

@@ -11,10 +11,14 @@ namespace irfarm::history {
 
 constexpr auto fieldsOf(const Acknowledgement*) {
   using record::field, record::laterField;
-  return std::tuple{
-      field("commit", &Acknowledgement::commit), laterField("only", &Acknowledgement::only),
-      laterField("reason", &Acknowledgement::reason), laterField("depth", &Acknowledgement::depth),
-      laterField("date", &Acknowledgement::date)};
+  return std::tuple{field("commit", &Acknowledgement::commit),
+                    laterField("only", &Acknowledgement::only),
+                    laterField("reason", &Acknowledgement::reason),
+                    laterField("depth", &Acknowledgement::depth),
+                    laterField("date", &Acknowledgement::date),
+                    laterField("from", &Acknowledgement::from),
+                    laterField("from_depth", &Acknowledgement::fromDepth),
+                    laterField("exact", &Acknowledgement::isExact)};
 }
 
 bool selects(const std::string& glob, const std::string& workload, const std::string& caseLabel) {
@@ -40,19 +44,20 @@ Acknowledgements::Acknowledgements(const fs::path& store) : folder(store / "ackn
   }
 }
 
-bool Acknowledgements::covers(const std::string& commit, const std::string& workload,
-                              const std::string& caseLabel) const {
-  return std::ranges::any_of(items, [&](const Acknowledgement& item) {
-    return item.commit == commit && selects(item.only, workload, caseLabel);
-  });
+bool Acknowledgement::includes(const git::Graph& graph, const std::string& other) const {
+  return other == commit ||
+         (!from.empty() && graph.find(from) && graph.find(commit) && graph.find(other) &&
+          graph.isAncestor(other, commit) && !graph.isAncestor(other, from));
 }
 
 fs::path Acknowledgements::pathOf(const Acknowledgement& item) const {
   // Hashed, as an imported commit's label may hold any character.
-  return folder / fmt::format("{:016x}.json", hashBytes(item.commit + '\n' + item.only));
+  return folder /
+         fmt::format("{:016x}.json", hashBytes(item.from + item.commit + '\n' + item.only));
 }
 
-void Acknowledgements::add(const Acknowledgement& item) {
+void Acknowledgements::add(Acknowledgement item) {
+  item.isExact = true;
   fs::create_directories(folder);
   publishFile(pathOf(item), record::toText(record::encode(item)) + '\n');
   *this = Acknowledgements(folder.parent_path());

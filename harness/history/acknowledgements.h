@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/git/graph.h"
 #include "harness/record/record.h"
 #include "harness/support/files.h"
 
@@ -8,13 +9,20 @@ namespace irfarm::history {
 /// As `run --only`: `glob` is empty, or matches WORKLOAD or WORKLOAD/CASE.
 bool selects(const std::string& glob, const std::string& workload, const std::string& caseLabel);
 
-/// That a commit's regressions are known and accepted.
+/// That the regressions of a commit, or of a range, are known and accepted.
 struct Acknowledgement {
   std::string commit;
   std::string only; ///< See `selects`.
   std::string reason;
   std::uint64_t depth = 0; ///< Of the commit, which places it when the repository is not there.
   double date = record::absent;
+  std::string from; ///< The commit before a range that ends with `commit`. Empty for one alone.
+  std::uint64_t fromDepth = 0;
+  /// False in format 1, where one commit also accepted any unbisected range that held it.
+  bool isExact = false;
+
+  /// Whether it is for that commit.
+  bool includes(const git::Graph& graph, const std::string& other) const;
 };
 
 /// Those of a store. Each is a file of its own, so jobs that share the store need no lock.
@@ -23,16 +31,12 @@ public:
   /// The store need not exist. A damaged file acknowledges nothing.
   explicit Acknowledgements(const fs::path& store);
 
-  /// `commit` is a full hash, and `caseLabel` a size or a file.
-  bool covers(const std::string& commit, const std::string& workload,
-              const std::string& caseLabel) const;
-
   const std::vector<Acknowledgement>& all() const { return items; }
   /// One message for each file that could not be read.
   const std::vector<std::string>& problems() const { return unreadable; }
 
-  /// Replaces one with the same commit and glob.
-  void add(const Acknowledgement& item);
+  /// Replaces one with the same commits and glob.
+  void add(Acknowledgement item);
   /// Removes the commit's with that glob, or all of them if it is empty. Returns how many.
   std::size_t remove(const std::string& commit, const std::string& only);
 

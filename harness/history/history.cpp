@@ -29,6 +29,26 @@ bool isEvidence(const Entry& entry) {
   return purpose != Purpose::Control && purpose != Purpose::Probe;
 }
 
+/// Each suite whose nights another one went on from, under the newest name. `runs` are newest
+/// first.
+std::map<std::string, std::string> renamesIn(const std::vector<Entry>& runs) {
+  std::map<std::string, std::string> renames;
+  std::set<std::string> seen;
+  std::map<std::string, std::string> continuedBy; // By commit.
+  for (const Entry& entry : runs) {
+    const std::string& suite = entry.run.header.suite;
+    const std::vector<record::Subject>& subjects = entry.run.subjects;
+    if (entry.run.header.purpose != Purpose::Night || subjects.empty())
+      continue;
+    if (const auto next = continuedBy.find(subjects.back().commit);
+        seen.insert(suite).second && next != continuedBy.end())
+      renames[suite] = next->second;
+    if (subjects.size() > 1)
+      continuedBy[subjects.front().commit] = renames.contains(suite) ? renames[suite] : suite;
+  }
+  return renames;
+}
+
 /// The first later point at which most of a regression is gone, if it still is at the last.
 std::optional<std::uint32_t> undoingOf(const Change& change, const Series& series) {
   if (!change.isRegression || change.kind == Kind::Failure)
@@ -75,7 +95,12 @@ History buildHistory(const store::Store& store, const Query& query) {
   std::map<std::string, SuiteRuns> suites;
   std::set<std::string> names;
   std::size_t unfinished = 0;
-  for (Entry& entry : store.list(store::Extent::Outline)) {
+  std::vector<Entry> entries = store.list(store::Extent::Outline);
+  const std::map<std::string, std::string> renames = renamesIn(entries);
+  for (Entry& entry : entries) {
+    if (std::string& suite = entry.run.header.suite;
+        renames.contains(suite) && suite != query.suite)
+      suite = renames.at(suite);
     const record::Run& run = entry.run;
     names.insert(run.header.suite);
     if (!isEvidence(entry) || !(query.suite.empty() || run.header.suite == query.suite))

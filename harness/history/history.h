@@ -7,6 +7,7 @@
 #include "harness/store/store.h"
 
 #include <array>
+#include <set>
 
 namespace irfarm::history {
 
@@ -37,6 +38,7 @@ struct Series : SeriesKey {
   double threshold = 0;
   /// Levels compare only within a stretch. One ends at a gap, or where the work changed.
   std::vector<std::vector<Level>> stretches;
+  std::set<std::string> formerNames; ///< Of its workload.
 };
 
 enum class Kind { Step, Creep, Failure };

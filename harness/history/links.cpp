@@ -83,6 +83,54 @@ std::vector<Found> linksOf(const Run& run, const RunRequests& wanted, const std:
   return found;
 }
 
+/// Gathers links into series, newest run first. A series goes on through a change of its workload's
+/// name, and of how its values are marked.
+class SeriesIndex {
+public:
+  explicit SeriesIndex(std::vector<LinkedSeries>& series) : series(series) {}
+
+  void add(const std::vector<Found>& run) {
+    std::size_t place = 0;
+    for (const Found& found : run) {
+      // Runs mostly have their series in one order, which saves the search.
+      if (place == series.size() || found.key != series[place])
+        place = placeOf(found, run);
+      series[place++].links.push_back(found.link);
+    }
+  }
+
+private:
+  std::size_t placeOf(const Found& found, const std::vector<Found>& run) {
+    const auto [known, isNew] = places.try_emplace(found.key, series.size());
+    if (!isNew)
+      return known->second;
+    const auto& [variant, workload, size, file, measure] = found.key;
+    auto& alike = byMeasure[{variant, size, file, measure->phase, measure->metric, measure->unit}];
+    for (const std::size_t place : alike) {
+      LinkedSeries& other = series[place];
+      const auto isOthers = [&](const Found& each) { return each.key.workload == other.workload; };
+      if (other.workload != workload && found.link.isPair() &&
+          other.links.back().work == found.link.work &&
+          other.links.back().run->started > found.link.run->started &&
+          std::ranges::none_of(run, isOthers))
+        other.formerNames.insert(workload);
+      if ((other.workload == workload || other.formerNames.contains(workload)) &&
+          other.measure->higherIsBetter == measure->higherIsBetter)
+        return known->second = place;
+    }
+    alike.push_back(series.size());
+    series.push_back({found.key, found.threshold});
+    return known->second;
+  }
+
+  std::vector<LinkedSeries>& series;
+  std::map<SeriesKey, std::size_t> places;
+  std::map<
+      std::tuple<std::string, std::uint64_t, std::string, std::string, std::string, std::string>,
+      std::vector<std::size_t>>
+      byMeasure;
+};
+
 std::optional<Run> load(const store::Store& store, const store::Entry& entry) {
   try {
     return store::readMeasurements(entry.path);
@@ -96,18 +144,10 @@ std::optional<Run> load(const store::Store& store, const store::Entry& entry) {
 Links readLinks(const store::Store& store, std::span<const RunRequests> runs,
                 const std::string& only) {
   Links links;
-  std::map<SeriesKey, std::size_t> places;
+  SeriesIndex index(links.series);
   std::deque<std::future<std::vector<Found>>> pending;
   const auto collectOldest = [&] {
-    std::size_t place = 0;
-    for (const auto& [key, threshold, link] : pending.front().get()) {
-      // Runs mostly have their series in one order, which saves the search.
-      if (place == links.series.size() || key != links.series[place])
-        place = places.try_emplace(key, links.series.size()).first->second;
-      if (place == links.series.size())
-        links.series.push_back({key, threshold});
-      links.series[place++].links.push_back(link);
-    }
+    index.add(pending.front().get());
     pending.pop_front();
   };
   for (const RunRequests& wanted : runs) {

@@ -32,6 +32,7 @@ struct Link {
 struct LinkedSeries : SeriesKey {
   double threshold = 0;    ///< In the newest run.
   std::vector<Link> links; ///< Newest run first.
+  std::set<std::string> formerNames;
 };
 
 /// Two subjects of a run to compare, or one twice for its level, and their points.

@@ -4,6 +4,7 @@
 #include "harness/support/text.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 #include <set>
 
@@ -138,27 +139,59 @@ bool isOverBy(const Line& line, const Change& creep, std::uint64_t arrival) {
   return line.points[creep.to].position == arrival;
 }
 
-/// An acknowledged commit accepts each regression that it may have caused, and creep up to it.
+bool selectsSeries(const std::string& glob, const Series& series) {
+  const auto matches = [&](const std::string& name) {
+    return selects(glob, name, series.caseLabel());
+  };
+  return matches(series.workload) || std::ranges::any_of(series.formerNames, matches);
+}
+
+/// A commit accepts what it was measured to cause, and creep up to it. A range accepts all within
+/// it.
 void accept(Line& line, const Acknowledgement& item, const Ancestry& ancestry) {
   const std::uint64_t arrival = ancestry.arrivalOf(item.commit, item.depth);
-  // Where the commit's own share is known, the rest of its range is not its doing.
+  const std::uint64_t start = item.from.empty() ? 0 : ancestry.arrivalOf(item.from, item.fromDepth);
   std::set<std::uint32_t> narrowed;
   for (const Change& change : line.changes)
     if (change.isRegression && change.status == Status::Confirmed &&
         line.isOneCommit(change.from, change.to) && line.points[change.to].commit == item.commit)
       narrowed.insert(change.series);
   for (Change& change : line.changes) {
+    const Point& from = line.points[change.from];
     const Point& to = line.points[change.to];
-    const bool isInRange =
-        to.isMerged ? ancestry.positionOf(item.commit) == to.position
-                    : line.points[change.from].position < arrival && arrival <= to.position;
-    const Series& series = line.series[change.series];
+    const bool isInRange = to.isMerged ? ancestry.positionOf(item.commit) == to.position
+                                       : from.position < arrival && arrival <= to.position;
     const bool isItsOwn = item.commit == to.commit && line.isOneCommit(change.from, change.to);
-    if (change.isRegression && (isItsOwn || (isInRange && !narrowed.contains(change.series))) &&
-        selects(item.only, series.workload, series.caseLabel()) &&
-        (change.kind != Kind::Creep || isOverBy(line, change, arrival)))
+    const bool isCovered = (item.from == from.commit && item.commit == to.commit) ||
+                           (start > 0 && start < to.position && to.position <= arrival &&
+                            (to.isMerged || start <= from.position));
+    const bool isAssumed =
+        isInRange && !narrowed.contains(change.series) &&
+        (change.kind == Kind::Creep ? isOverBy(line, change, arrival) : !item.isExact);
+    if (change.isRegression && (isItsOwn || isCovered || isAssumed) &&
+        selectsSeries(item.only, line.series[change.series]))
       change.accepted = item;
   }
+}
+
+/// Runs on different days differ in speed, so a change is restated at the level that its series
+/// has.
+void alignLevels(std::vector<Change>& changes, std::span<const Stretch> stretches) {
+  std::ranges::sort(changes, {}, [](const Change& each) { return std::pair(each.from, each.to); });
+  for (auto change = changes.begin(); change != changes.end(); ++change)
+    for (const Stretch& stretch : stretches) {
+      const auto next = std::ranges::upper_bound(stretch.stops, change->from, {}, &Level::point);
+      if (change->exact || !change->logRatio || next == stretch.stops.begin() ||
+          change->to > stretch.stops.back().point)
+        continue;
+      double level = (next - 1)->value;
+      // A bisection places several between two levels.
+      for (const Change& earlier : std::ranges::subrange(changes.begin(), change))
+        if (earlier.from >= (next - 1)->point && earlier.to <= change->from && earlier.logRatio &&
+            earlier.status != Status::Refuted)
+          level *= std::exp(earlier.logRatio->value);
+      change->level = {level, level * std::exp(change->logRatio->value)};
+    }
 }
 
 } // namespace
@@ -180,11 +213,12 @@ Line pairedLine(const store::Store& store, std::span<const Entry> runs, const Qu
     linked.links = std::vector<Link>();
     if (analysis.stretches.empty() && analysis.changes.empty())
       continue;
+    alignLevels(analysis.changes, analysis.stretches);
     for (Change& change : analysis.changes) {
       change.series = static_cast<std::uint32_t>(line.series.size());
       line.changes.push_back(std::move(change));
     }
-    line.series.push_back({linked, linked.threshold});
+    line.series.push_back({linked, linked.threshold, {}, linked.formerNames});
     for (const Stretch& stretch : analysis.stretches)
       line.series.back().stretches.emplace_back(stretch.stops.begin(), stretch.stops.end());
     finder.add(linked.workload, analysis.stretches);

@@ -200,7 +200,7 @@ TEST_F(PairedTest, ACaseThatBreaksIsOneRegression) {
   EXPECT_THAT(changes(), ElementsAre("confirmed failure 20-30"));
 }
 
-TEST_F(PairedTest, AnAcknowledgementCoversTheRangeThatHoldsItsCommit) {
+TEST_F(PairedTest, AnAcknowledgementOfOneCommitDoesNotAcceptItsRange) {
   steps = {{25, 1.05}, {35, 1 / 1.05}};
   nights(10, 50);
   EXPECT_EQ(line().changes.at(1).undoneAt, 3U);
@@ -208,10 +208,15 @@ TEST_F(PairedTest, AnAcknowledgementCoversTheRangeThatHoldsItsCommit) {
   acknowledged.add({.commit = madeUpCommit(20).commit, .depth = 20});
   acknowledged.add({.commit = madeUpCommit(25).commit, .only = "other", .depth = 25});
   EXPECT_TRUE(store.history().alarms());
-  acknowledged.add({.commit = madeUpCommit(25).commit, .only = "w*/100", .depth = 25});
+  acknowledged.add({.commit = madeUpCommit(25).commit, .depth = 25});
+  acknowledged.add({.commit = madeUpCommit(30).commit, .depth = 30});
+  EXPECT_TRUE(store.history().alarms());
+  acknowledged.add({.commit = madeUpCommit(30).commit,
+                    .only = "w*/100",
+                    .depth = 30,
+                    .from = madeUpCommit(20).commit,
+                    .fromDepth = 20});
   EXPECT_FALSE(store.history().alarms());
-  EXPECT_TRUE(acknowledged.covers(madeUpCommit(25).commit, "w0", "100"));
-  EXPECT_FALSE(acknowledged.covers(madeUpCommit(25).commit, "w0", "200"));
 }
 
 TEST_F(PairedTest, AnAcknowledgementAcceptsCreepOnlyUpToItsCommit) {

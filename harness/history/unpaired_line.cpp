@@ -67,7 +67,14 @@ std::vector<std::uint32_t> sortPoints(Line& line) {
   return numbers;
 }
 
-void addChanges(Line& line, const std::vector<Level>& levels, const Scale& scale) {
+void addChanges(Line& line, const std::vector<Level>& levels, const LinkedSeries& linked) {
+  const Scale scale(linked);
+  const std::string& metric = linked.measure->metric;
+  std::size_t repeats = 0;
+  for (std::size_t index = 1; index < levels.size(); ++index)
+    repeats += levels[index].value == levels[index - 1].value;
+  const bool isCount =
+      metric == "instructions" || (metric == "counter" && 2 * repeats >= levels.size());
   std::vector<double> coordinates;
   coordinates.reserve(levels.size());
   for (const Level& level : levels)
@@ -95,6 +102,9 @@ void addChanges(Line& line, const std::vector<Level>& levels, const Scale& scale
         scale.describe(levels[from].point, levels[to].point, scale.valueAt(before), change);
     found.series = static_cast<std::uint32_t>(line.series.size());
     found.kind = to > from + 1 ? Kind::Creep : Kind::Step;
+    // A count does not depend on how fast the machine was that day, so it needs no pair.
+    if (scale.exact || isCount)
+      found.status = Status::Confirmed;
     if (!scale.isTooShort(found))
       line.changes.push_back(std::move(found));
   }
@@ -122,16 +132,24 @@ void addSeries(Line& line, LinkedSeries linked) {
     previous = &link;
   }
   for (const std::vector<Level>& levels : series.stretches)
-    addChanges(line, levels, Scale(linked));
+    addChanges(line, levels, linked);
   line.series.push_back(std::move(series));
 }
 
 void accept(Line& line, const Acknowledgement& item) {
-  const auto point = std::ranges::find(line.points, item.commit, &Point::commit);
-  const auto index = point - line.points.begin();
+  const auto placeOf = [&](const std::string& name) {
+    return std::ranges::find_if(
+               line.points,
+               [&](const Point& point) { return point.commit == name || point.name == name; }) -
+           line.points.begin();
+  };
+  const auto last = placeOf(item.commit);
+  const auto first = item.from.empty() ? last : placeOf(item.from) + 1;
+  if (last == std::ssize(line.points))
+    return;
   for (Change& change : line.changes) {
     const Series& series = line.series[change.series];
-    if (change.isRegression && change.from < index && index <= change.to &&
+    if (change.isRegression && change.from < last && first <= change.to &&
         selects(item.only, series.workload, series.caseLabel()))
       change.accepted = item;
   }

@@ -36,9 +36,11 @@ public:
 
   /// Adds each side's value in each round that the row rests on, and the row's step.
   void addRounds(const Row& row, Json& json) {
-    const CasePair& pair = cases.at({row.workload, row.size, row.file});
-    if (!pair[Base] || !pair[Head] || row.samples == 0)
+    // It may be from an older run.
+    const auto found = cases.find({row.workload, row.size, row.file});
+    if (found == cases.end() || !found->second[Base] || !found->second[Head] || row.samples == 0)
       return;
+    const CasePair& pair = found->second;
     if (&pair != std::exchange(current, &pair))
       observe(pair);
     std::array values{Json::array(), Json::array()};

@@ -232,6 +232,9 @@ Markup detailsOf(const Comparison& comparison, std::span<const Group> groups, st
 std::string comparisonPage(const Comparison& comparison, const std::array<Party, 2>& parties) {
   const std::vector<Group> groups = groupFindings(comparison);
   const bool hasCommits = comparison.subjects[Base].depth + comparison.subjects[Head].depth > 0;
+  // The samples at the ends of a chain of runs do not show its ratios.
+  const bool isLongChain =
+      comparison.basis == Basis::Chained && parties[Base].evidence != parties[Head].evidence;
   const Party& built = parties[comparison.subjects[Head].depth > 0 ? Head : Base];
   const CommitLinks links(hasCommits ? history::repositoryOf(built.run()) : std::nullopt);
   const std::string outcome = outcomeText(comparison);
@@ -239,7 +242,7 @@ std::string comparisonPage(const Comparison& comparison, const std::array<Party,
   Markup body =
       banner(outcome, outcome, partiesText(comparison), overview += bisectHint(comparison));
   return page(outcome + ": " + partiesText(comparison), body += detailsOf(comparison, groups, 0),
-              {dataOf(comparison, groups, parties)}, comparisonScript);
+              {dataOf(comparison, groups, isLongChain ? Parties() : parties)}, comparisonScript);
 }
 
 } // namespace irfarm::html

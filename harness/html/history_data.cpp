@@ -77,6 +77,7 @@ std::string dataOf(const History& history, const Line& line, const CommitLinks& 
                        {"from", change.from},
                        {"to", change.to},
                        {"isOneCommit", line.isOneCommit(change.from, change.to)},
+                       {"ends", Json::array({compact(change.level[0]), compact(change.level[1])})},
                        {"log", estimateOf(change.logRatio)},
                        {"texts", amountTexts(line, change)},
                        {"note", remarkOf(line, change)},

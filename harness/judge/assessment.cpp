@@ -166,6 +166,10 @@ private:
     const Series& series = *observations.series;
     if (method == Mode::Multicore)
       return findingIn(observations, rounds(method) > 0 ? method : Mode::Interleaved);
+    // Threads and processes each take memory, so it may grow with the cores.
+    if (series.metric == "memory" &&
+        rounds(Mode::Multicore) >= looksOf(workload, Mode::Multicore).front())
+      return findingIn(observations, Mode::Multicore);
     if (series.metric == "wall")
       return wallFinding(observations);
     // Duets that ran before it was known that they must not are left out.

@@ -277,6 +277,13 @@ std::vector<Row> Matchup::rowsOf(CasePair cases, Step step) const {
     row.note = std::move(why);
     return std::vector{row};
   };
+  const auto onlyShown = [&](std::string why) {
+    row.note = std::move(why);
+    return std::vector{row};
+  };
+  if (!cases[Base] && isImported(workload) &&
+      !placeOf(parties[Head], parties[Base], *cases[Head], step).failure())
+    return onlyShown(fmt::format("{} added it", parties[Head].name()));
   if (!cases[Base] || !cases[Head])
     return missing(fmt::format("only the run of {} has this case", parties[planner].name()));
 
@@ -289,6 +296,12 @@ std::vector<Row> Matchup::rowsOf(CasePair cases, Step step) const {
 
   const std::array places{placeOf(parties[Base], parties[Head], *cases[Base], step),
                           placeOf(parties[Head], parties[Base], *cases[Head], step)};
+  const auto isSkipped = [&](Side side) {
+    return places[side].failure() && places[side].failure()->status == Status::NoInput;
+  };
+  if (isImported(workload) && basis != Basis::Alone && isSkipped(Base) &&
+      (isSkipped(Head) || !places[Head].failure()))
+    return onlyShown(fmt::format("{} skipped it", parties[Base].name()));
   if (places[Base].failure() || places[Head].failure()) {
     describeFailure(row, places, *this);
     return {row};

@@ -4,11 +4,14 @@
 #include "harness/judge/imports.h"
 #include "harness/judge/ladders.h"
 #include "harness/judge/notes.h"
+#include "harness/stats/change_points.h"
 #include "harness/support/error.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
+#include <utility>
 
 namespace irfarm::judge {
 
@@ -73,6 +76,41 @@ void addWorkload(Comparison& comparison, const Matchup& matchup, const MatchedWo
   }
 }
 
+/// Between runs, the machine's drift is mostly one factor for all series, and so is not paid for
+/// once for each. A change that drift does not explain counts if most series share it, or if it
+/// stands out.
+void judgeAgainstTheRest(std::vector<Row>& rows) {
+  constexpr std::size_t fewest = 8;
+  constexpr double leastSpread = 0.03;
+  std::map<std::string, std::vector<Row*>> byMetric;
+  for (Row& row : rows)
+    if (row.logRatio && !row.exact && row.series->unit == "s")
+      byMetric[row.series->metric].push_back(&row);
+  for (auto& [metric, alike] : byMetric) {
+    if (alike.size() < fewest)
+      continue;
+    std::ranges::sort(alike, {}, [](const Row* row) { return row->logRatio->value; });
+    const auto verdictOf = [](const Row* row) {
+      return verdictAt(*row, {row->threshold, stats::tuning::falseAlarmRate});
+    };
+    const Row* middle = alike[alike.size() / 2];
+    std::vector<double> deviations;
+    for (const Row* row : alike)
+      deviations.push_back(row->logRatio->value - middle->logRatio->value);
+    const double reach = stats::known(0, std::max(stats::robustSpread(deviations), leastSpread))
+                             .interval(stats::strictLevel(rows.size(), 1))
+                             .high;
+    for (Row* row : alike)
+      if (const Verdict verdict = verdictOf(row);
+          row->verdict == Verdict::Inconclusive && stats::isChange(verdict) &&
+          (verdictOf(middle) == verdict ||
+           std::abs(row->logRatio->value - middle->logRatio->value) > reach)) {
+        row->verdict = verdict;
+        row->note.clear();
+      }
+  }
+}
+
 /// Imports are taken to be from like machines unless both say otherwise. Returns the note on that.
 std::string requireLikeImports(const Party& base, const Party& head) {
   if (!isImported(base.run()) || !isImported(head.run()))
@@ -123,7 +161,9 @@ Verdict Comparison::verdict() const {
   return worst;
 }
 
-bool Comparison::incomplete() const { return stoppedEarly || std::ranges::any_of(rows, isBroken); }
+bool Comparison::incomplete() const {
+  return stoppedEarly || !doubts.empty() || std::ranges::any_of(rows, isBroken);
+}
 
 Comparison compare(Party base, Party head) {
   const Matchup matchup(base, head);
@@ -146,6 +186,14 @@ Comparison compare(Party base, Party head) {
   comparison.notes = std::move(notes);
   for (const MatchedWorkload& workload : matchCases(matchup))
     addWorkload(comparison, matchup, workload);
+  // A pass needs something that was judged.
+  if (comparison.rows.empty())
+    for (Row& row : std::exchange(comparison.unjudged, {})) {
+      row.verdict = Verdict::Missing;
+      comparison.rows.push_back(std::move(row));
+    }
+  if (matchup.basis == Basis::Unpaired)
+    judgeAgainstTheRest(comparison.rows);
   if (areBuilt)
     addNotes(comparison, base, head);
   return comparison;

@@ -17,7 +17,7 @@ struct Party {
 /// How the two subjects were measured.
 enum class Basis {
   Paired,   ///< Against each other.
-  Chained,  ///< Each against a third, in one run.
+  Chained,  ///< Each against a third in one run, or through a chain of pairs.
   Unpaired, ///< In different runs.
   Alone,    ///< There is one subject.
 };
@@ -70,9 +70,20 @@ struct Comparison {
   std::vector<ScalingRow> scaling;
   std::vector<Flake> flakes;
   std::vector<std::string> notes;
+  /// Why the evidence may not be the newest, or of the subjects as they are now. `notes` has them
+  /// too.
+  std::vector<std::string> doubts;
+  struct Accepted {
+    std::string commit;
+    std::string from;
+    std::string only;
+    std::string reason;
+  };
+  std::vector<Accepted> acknowledged; ///< Of the commits between the two.
 
   stats::Verdict verdict() const;
-  /// Whether a case failed on either side or is missing, or the run stopped early.
+  /// Whether a case failed on either side or is missing, the run stopped early, or there is a
+  /// doubt.
   bool incomplete() const;
 };
 

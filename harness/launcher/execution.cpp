@@ -47,7 +47,8 @@ public:
   Execution(const Request& request, std::string& text, ProcessTree& tree)
       : tree(tree), limits(request.limits), countsThreads(request.extras.countsThreads),
         outputFile(outputFileIn(text)), subject(spawn(request, text)),
-        files(std::move(subject.watch)) {}
+        files(std::move(subject.watch),
+              limits.isBuild ? fs::path(folderIn(text)).parent_path() : "") {}
 
   /// False if the launcher must stop.
   bool watch(int signals) {
@@ -101,7 +102,7 @@ public:
       outcome.privateBytes = privateBytes;
     outcome.startError = lastStartError();
     outcome.wasSuspended |= clock.sawPause();
-    outcome.wasWatched = files.sawAny();
+    outcome.wasWatched = files.sawAll();
     std::string accesses = files.text();
     outcome.accessBytes = accesses.size();
     return {outcome, std::move(accesses)};

@@ -40,7 +40,7 @@ std::string pathOf(const seccomp_notif& call, const FileCall& kind) {
   std::array<char, PATH_MAX + 1> text{};
   if (kind.path >= 0 && readMemory(pid, call.data.args[kind.path], text.data(), PATH_MAX) == 0)
     return "";
-  if (text[0] == '/')
+  if (text[0] == '/' || (text[0] == '\0' && kind.effect == Effect::Probe))
     return text.data();
   const int fd = kind.descriptor < 0 ? AT_FDCWD : static_cast<int>(call.data.args[kind.descriptor]);
   const std::string start = linkOf(pid, fd == AT_FDCWD ? "cwd" : "fd/" + std::to_string(fd));
@@ -84,7 +84,8 @@ void FileWatch::answer() {
 
 void FileWatch::note(const seccomp_notif& call, const FileCall& kind) {
   const std::string path = pathOf(call, kind);
-  if (path.empty() || isKernels(path))
+  if (path.empty() || isKernels(path) ||
+      (isWithin(path, workFolder) && isWithin(fs::path(path).lexically_normal(), workFolder)))
     return;
   switch (kind.effect) {
   case Effect::Open:
@@ -98,8 +99,11 @@ void FileWatch::note(const seccomp_notif& call, const FileCall& kind) {
     if (::access(path.c_str(), X_OK) == 0) {
       add(Use::Executed, path);
       starting.insert(static_cast<pid_t>(call.pid));
+      return;
     }
-    return;
+    [[fallthrough]];
+  case Effect::Probe:
+    return add(Use::Probed, path);
   case Effect::MakeFolder:
     if (!exists(path) && canCreate(path))
       add(Use::Created, path);
@@ -130,7 +134,10 @@ void FileWatch::noteOpen(const std::string& path, std::uint64_t flags) {
 }
 
 void FileWatch::add(Use use, const std::string& path) {
-  if (path.starts_with('/') && seen.size() < (use == Use::Read ? mostAccesses / 2 : mostAccesses))
+  const bool isRead = use == Use::Read || use == Use::Probed;
+  if (seen.size() >= (isRead ? mostAccesses / 2 : mostAccesses))
+    isFull = true;
+  else if (path.starts_with('/'))
     seen.insert(static_cast<char>(use) + path);
 }
 

@@ -13,15 +13,16 @@ namespace irfarm::launcher {
 /// Notes the files that a subject's processes start, read and write, and lets each call go on.
 class FileWatch {
 public:
-  /// Takes what `reportFileCalls` gave, which may be empty.
-  explicit FileWatch(Descriptor listener) : listener(std::move(listener)) {}
+  /// Takes what `reportFileCalls` gave, which may be empty. A build's `workFolder` is passed over.
+  FileWatch(Descriptor listener, fs::path workFolder)
+      : listener(std::move(listener)), workFolder(std::move(workFolder)) {}
 
   /// Readable while a process waits for `answer`.
   int descriptor() const { return listener.get(); }
   void answer();
 
-  /// False where the kernel reports no calls, or hides their arguments.
-  bool sawAny() const { return !seen.empty(); }
+  /// False where the kernel reports no calls, or hides their arguments, or a build's were too many.
+  bool sawAll() const { return !seen.empty() && (workFolder.empty() || !isFull); }
   /// As it follows an Outcome.
   std::string text() const;
 
@@ -31,6 +32,8 @@ private:
   void add(Use use, const std::string& path);
 
   Descriptor listener;
+  fs::path workFolder;
+  bool isFull = false;
   std::set<std::string> seen;
   std::set<pid_t> starting; ///< Those whose last call was to execute something.
 };

@@ -30,13 +30,18 @@ constexpr auto calls = std::to_array<FileCall>({
     {SYS_renameat, Effect::Change, 0, 1},    {SYS_renameat, Effect::Make, 2, 3},
     {SYS_renameat2, Effect::Change, 0, 1},   {SYS_renameat2, Effect::Make, 2, 3},
     {SYS_linkat, Effect::Make, 2, 3},        {SYS_symlinkat, Effect::Make, 1, 2},
-    {SYS_flock, Effect::Lock, 0, -1},
+    {SYS_flock, Effect::Lock, 0, -1},        {SYS_newfstatat, Effect::Probe, 0, 1},
+    {SYS_statx, Effect::Probe, 0, 1},        {SYS_faccessat, Effect::Probe, 0, 1},
+#ifdef SYS_faccessat2
+    {SYS_faccessat2, Effect::Probe, 0, 1},
+#endif
 #ifdef SYS_open
-    {SYS_open, Effect::Open, -1, 0},         {SYS_creat, Effect::Make, -1, 0},
-    {SYS_mkdir, Effect::MakeFolder, -1, 0},  {SYS_rmdir, Effect::Change, -1, 0},
-    {SYS_unlink, Effect::Change, -1, 0},     {SYS_rename, Effect::Change, -1, 0},
-    {SYS_rename, Effect::Make, -1, 1},       {SYS_link, Effect::Make, -1, 1},
-    {SYS_symlink, Effect::Make, -1, 1},
+    {SYS_stat, Effect::Probe, -1, 0},        {SYS_lstat, Effect::Probe, -1, 0},
+    {SYS_access, Effect::Probe, -1, 0},      {SYS_open, Effect::Open, -1, 0},
+    {SYS_creat, Effect::Make, -1, 0},        {SYS_mkdir, Effect::MakeFolder, -1, 0},
+    {SYS_rmdir, Effect::Change, -1, 0},      {SYS_unlink, Effect::Change, -1, 0},
+    {SYS_rename, Effect::Change, -1, 0},     {SYS_rename, Effect::Make, -1, 1},
+    {SYS_link, Effect::Make, -1, 1},         {SYS_symlink, Effect::Make, -1, 1},
 #endif
 });
 

@@ -7,7 +7,7 @@
 
 namespace irfarm::launcher {
 
-enum class Effect { Open, OpenWithStruct, Execute, MakeFolder, Change, Make, Lock };
+enum class Effect { Open, OpenWithStruct, Execute, MakeFolder, Change, Make, Lock, Probe };
 
 /// A system call that names a file. Arguments are counted from 0, and -1 stands for none.
 struct FileCall {

@@ -61,7 +61,7 @@ enum class Ending {
 enum class Use : char {
   Executed = 'x',
   Read = 'r',
-  Probed = 'p', ///< It asked whether the file exists, or for its times. Only noted for builds.
+  Probed = 'p', ///< It asked whether the file exists, or for its times.
   Appended = 'a',
   Written = 'w', ///< Or removed, renamed or locked.
   Created = 'n', ///< In a way that fails if it exists, as temporary files and locks are.

@@ -159,6 +159,8 @@ Spawned spawn(const Request& request, std::string& text) {
 
 int lastStartError() { return startError(); }
 
+const char* folderIn(const std::string& text) { return &text[text.find('\0') + 1]; }
+
 const char* outputFileIn(const std::string& text) {
   return &text[text.find('\0', text.find('\0') + 1) + 1];
 }

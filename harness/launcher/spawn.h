@@ -16,6 +16,8 @@ Spawned spawn(const Request& request, std::string& text);
 /// The errno with which the last process ended before it became its program, or 0.
 int lastStartError();
 
+/// The working folder that such text names.
+const char* folderIn(const std::string& text);
 /// Where that text sends standard output.
 const char* outputFileIn(const std::string& text);
 

@@ -104,6 +104,8 @@ Footprint footprintOf(const std::vector<Trace>& traces, const fs::path& scratch,
         uses.written.insert(path);
       } else {
         uses.read.insert(path);
+        if (access.use == Use::Probed)
+          continue;
         // The spelling is kept where it lasts, so that a link that is pointed elsewhere shows.
         const bool lasts = !isWithin(access.path, scratch) && !isWithin(access.path, ownRoot);
         inputs.emplace_back(traces[side].subject,
@@ -128,8 +130,12 @@ Footprint footprintOf(const std::vector<Trace>& traces, const fs::path& scratch,
     footprint.writes = record::Writes::Outside;
   for (const auto& [subject, access, path] : inputs)
     if (!isWithin(path, ownRoot) && !changed.contains(path))
-      if (const std::optional<Role> role = roleOf(access))
-        footprint.binaries.push_back({subject, access.path, 0, *role});
+      if (const std::optional<Role> role = roleOf(access)) {
+        // What only one side reads is part of that subject, whatever it is called.
+        const bool isOwn =
+            std::ranges::any_of(sides, [&](const Uses& uses) { return !uses.read.contains(path); });
+        footprint.binaries.push_back({subject, access.path, 0, isOwn ? Role::Loaded : *role});
+      }
   return footprint;
 }
 

@@ -74,6 +74,8 @@ std::optional<Sample> PairRunner::prepare(PageCache& pageCache) {
     order = sidesOf(subjects);
     std::ranges::reverse(subjects);
   }
+  if (task.sharesFiles)
+    separateSides();
   if (task.track.head != 0)
     pageCache.makeAlike(orders[0].front().launch, orders[0].back().launch);
   for (const Side& side : orders[0])
@@ -153,6 +155,11 @@ void PairRunner::warmUp(const Side& side) {
   }
 }
 
+bool PairRunner::separateSides() {
+  return task.mode != Mode::Duet && workload.prepare.empty() &&
+         !std::exchange(separatesSides, true);
+}
+
 std::array<fs::path, 2> PairRunner::programs() const {
   return {orders[0].front().launch.program, orders[0].back().launch.program};
 }
@@ -204,6 +211,12 @@ Attempt PairRunner::runOnce(Sides sides, std::uint32_t round, bool watchesFiles)
   bool wasWatched = watchesFiles;
   const std::size_t atOnce = task.mode == Mode::Duet ? sides.size() : 1;
   for (std::size_t first = 0; first < sides.size(); first += atOnce) {
+    if (const Side& side = sides[first];
+        std::exchange(lastSubject, side.job.subject) != side.job.subject && separatesSides) {
+      if (!setUp(side, nullptr))
+        bench.runUntimed(*side.lane, side.launch);
+      side.lane->clear();
+    }
     std::vector<std::size_t> ready;
     for (std::size_t index = first; index < first + atOnce; ++index)
       if (const auto setback = setUp(sides[index], watchesFiles ? &traces[index] : nullptr))

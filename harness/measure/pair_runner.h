@@ -28,6 +28,10 @@ public:
   /// Throws std::system_error if the scratch disk is full through no fault of a subject.
   Attempt run(std::uint32_t round, bool watchesFiles);
 
+  /// From now on, each sample follows an execution of its own side, and so does not find the
+  /// other's work done. False if that was so already, or `prepare` sees to it.
+  bool separateSides();
+
   /// What `ldd` lists for each side's program, for where the kernel cannot watch files.
   std::vector<record::Binary> linkedLibraries();
 
@@ -72,6 +76,8 @@ private:
   record::Step step;
   std::map<std::uint32_t, fs::path> headers; ///< By subject; see plan::Job.
   std::array<Sides, 2> orders;               ///< BASE first, and HEAD first.
+  bool separatesSides = false;
+  std::optional<std::uint32_t> lastSubject; ///< To have been executed in this task.
   bool wantsCopies = false;
   std::optional<FreshCopies> copies;
   double lastCpuSeconds = 0;

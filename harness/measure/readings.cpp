@@ -2,6 +2,7 @@
 
 #include "harness/judge/evidence.h"
 #include "harness/phases/phases.h"
+#include "harness/support/secrets.h"
 #include "harness/support/text.h"
 
 #include <cmath>
@@ -118,8 +119,8 @@ std::optional<Setback> readPhases(const suite::Workload& workload, const plan::J
          Precision::Exact, false},
         1);
     if (!message.empty())
-      sample.failure.message +=
-          fmt::format("{}{}: {}", sample.failure.message.empty() ? "" : "\n", name, message);
+      sample.failure.message += fmt::format("{}{}: {}", sample.failure.message.empty() ? "" : "\n",
+                                            name, secrets::maskedLog(message));
   }
   return std::nullopt;
 }
@@ -142,7 +143,8 @@ std::optional<double> outputBytes(const plan::Job& job) {
     addAll(own);
   else
     for (const auto& entry : fs::directory_iterator(job.folder))
-      if (entry.path().native().starts_with(job.output().native()))
+      if (entry.path().native().starts_with(job.output().native()) &&
+          entry.path().extension() != ".d")
         addAll(entry);
   return bytes;
 }
@@ -168,7 +170,7 @@ std::string valgrindLog(const fs::path& folder) {
       if (const std::string_view rest = trim(line); !rest.empty() && !rest.ends_with("=="))
         text.append(rest).push_back('\n');
   }
-  return validUtf8(text.substr(text.size() - std::min(text.size(), mostBytes)));
+  return endOf(secrets::maskedLog(text), mostBytes);
 }
 
 void wrapInCachegrind(plan::Invocation& invocation, const fs::path& folder) {

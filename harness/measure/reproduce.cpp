@@ -1,6 +1,7 @@
 #include "harness/measure/reproduce.h"
 
 #include "harness/support/files.h"
+#include "harness/support/secrets.h"
 #include "harness/support/text.h"
 
 #include <fmt/format.h>
@@ -11,14 +12,14 @@ namespace {
 /// A chain of shell commands, in which the scratch folders become "$d".
 class Script {
 public:
-  explicit Script(std::array<std::string, 2> folders) : folders(std::move(folders)) {}
+  /// `withEnv` starts a command with its subject's `env`, whose values must not be written here.
+  Script(std::array<std::string, 2> folders, suite::Command withEnv)
+      : folders(std::move(folders)), withEnv(std::move(withEnv)) {}
 
   void add(const plan::Invocation& invocation, const fs::path& outputFile = {}) {
     if (invocation.folder != workingFolder)
       text += " && cd " + quote(workingFolder = invocation.folder);
-    text += invocation.env.empty() ? " &&" : " && env";
-    for (const auto& [name, value] : invocation.env)
-      text += " " + quote(fmt::format("{}={}", name, value));
+    text += invocation.env.empty() ? " &&" : " && " + shellJoin(withEnv);
     for (const std::string& word : invocation.argv)
       text += " " + quote(word);
     if (!outputFile.empty())
@@ -37,6 +38,7 @@ private:
   }
 
   std::array<std::string, 2> folders;
+  suite::Command withEnv;
   fs::path workingFolder;
 };
 
@@ -62,7 +64,10 @@ suite::Command generateLine(const generate::Request& request, const fs::path& ou
 std::string reproduceCommand(const plan::Plan& plan, const plan::Job& job, record::Step step,
                              const fs::path& inputFolder) {
   const suite::Workload& workload = plan.workloadOf(job.caseIndex);
-  Script script({inputFolder, job.folder});
+  const record::Subject& subject = plan.run.subjects[job.subject];
+  Script script({inputFolder, job.folder}, {ownExecutable(), "env", plan.suite.path,
+                                            subject.commit.empty() ? subject.name : subject.variant,
+                                            plan.suite.subjects[job.subject].prefix, "--"});
   if (!workload.generator.empty()) {
     suite::Command command =
         generateLine(plan::generateRequest(plan, job.caseIndex, job.shard), job.input);
@@ -81,12 +86,12 @@ std::string reproduceCommand(const plan::Plan& plan, const plan::Job& job, recor
     fresh.module = job.output();
     script.add(plan::moduleCommand(plan, fresh));
     script.add(plan::measuredCommand(plan, fresh, step));
-    return validUtf8(script.text);
+    return validUtf8(secrets::masked(script.text));
   }
   script.add(plan::measuredCommand(plan, job, step));
   if (!workload.check.empty())
     script.add(plan::checkCommand(plan, job));
-  return validUtf8(script.text);
+  return validUtf8(secrets::masked(script.text));
 }
 
 } // namespace irfarm::measure

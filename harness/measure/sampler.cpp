@@ -69,7 +69,7 @@ bool Sampler::takeRound(PairRunner& runner, const Task& task, std::uint32_t roun
   Footprint footprint;
   std::array<int, 2> inARow{};
   for (int attempts = 0, suspensions = 0;;) {
-    const bool watches = isFirst && attempts < mostWatchedAttempts;
+    const bool watches = isFirst && attempts < mostWatchedAttempts && footprint.sharedFile.empty();
     Attempt attempt = runner.run(round, watches);
     if (attempt.wasSuspended && suspensions++ < mostSuspensions)
       continue;
@@ -80,6 +80,8 @@ bool Sampler::takeRound(PairRunner& runner, const Task& task, std::uint32_t roun
                                            ? runner.linkedLibraries()
                                            : footprint.binaries),
                         std::back_inserter(result.binaries));
+      if (!footprint.sharedFile.empty() && runner.separateSides())
+        continue;
     }
 
     bool isBelieved = true;

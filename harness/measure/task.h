@@ -23,6 +23,7 @@ struct Task {
   bool cachegrind = false;
   /// It has more cores than its mode takes. If a side uses them, the pair is a multicore one.
   bool offersCores = false;
+  bool sharesFiles = false; ///< Its sides are known to.
   std::vector<std::uint32_t> cores;
   std::vector<Gpu> gpus;
   std::string runTarget; ///< As in record::Workload.

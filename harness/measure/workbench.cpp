@@ -1,5 +1,6 @@
 #include "harness/measure/workbench.h"
 
+#include "harness/support/secrets.h"
 #include "harness/support/text.h"
 
 namespace irfarm::measure {
@@ -74,11 +75,8 @@ std::optional<Setback> setbackOf(const launcher::Outcome& outcome, const launche
 }
 
 std::string errorTail(const Workbench::Lane& lane) {
-  std::string tail = lane.launcher.errorText(errorTailBytes);
-  if (const std::size_t end = tail.find('\n');
-      tail.size() == errorTailBytes && end < errorTailBytes / 2)
-    tail.erase(0, end + 1);
-  return validUtf8(tail);
+  // More is masked than is kept, or the cut could leave half a secret.
+  return endOf(secrets::maskedLog(lane.launcher.errorText(2 * errorTailBytes)), errorTailBytes);
 }
 
 } // namespace irfarm::measure

@@ -1,19 +1,18 @@
 #include "harness/nightly/ledger.h"
 
 #include "harness/git/repository.h"
-#include "harness/record/json.h"
-#include "harness/store/format.h"
 #include "harness/support/error.h"
 #include "harness/support/hash.h"
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
+#include <random>
 #include <set>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <thread>
 
 namespace irfarm::nightly {
-
-using record::Json;
 
 namespace {
 
@@ -39,28 +38,36 @@ std::string suffixOf(const plan::Selection& selection) {
 
 Ledger::Ledger(const fs::path& store, const std::string& suite, const std::string& branch,
                const plan::Selection& selection)
-    : whole(store / "nights" / (fileNameOf(suite) + "@" + fileNameOf(branch))),
-      root(whole.string() + suffixOf(selection)) {}
+    : root(store / "nights" /
+           (fileNameOf(suite) + "@" + fileNameOf(branch) + suffixOf(selection))) {}
 
-bool Ledger::tryLock() {
+Ledger::Turn Ledger::takeTurn() {
+  constexpr std::chrono::hours longest(20);
   fs::create_directories(root);
   lock = openFile(root / "lock", O_WRONLY | O_CREAT);
-  // Some cluster file systems have no locks at all.
-  return ::flock(lock.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+  build::Claims claims(root);
+  // Some cluster file systems have no locks at all. Two that claim at one moment may both lose.
+  if (::flock(lock.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+    for (int attempts = 0;
+         attempts < 5 && !(claim = claims.tryTake("night", build::Purpose::Write)); ++attempts)
+      std::this_thread::sleep_for(std::chrono::milliseconds(std::random_device()() % 100));
+  if (claim) {
+    claims.sweep();
+    fs::remove(root / "waiting");
+    ::futimens(lock.get(), nullptr);
+    return Turn::Ours;
+  }
+  const bool isOverdue =
+      fs::exists(root / "waiting") ||
+      fs::file_time_type::clock::now() - fs::last_write_time(root / "lock") > longest;
+  writeFile(root / "waiting", "");
+  return isOverdue ? Turn::Overdue : Turn::Theirs;
 }
 
 State Ledger::read() const {
-  const fs::path path = (fs::exists(root / "state.json") ? root : whole) / "state.json";
-  if (!fs::exists(path))
-    return {};
+  const fs::path path = root / "state.json";
   try {
-    const Json json = Json::parse(readFile(path));
-    store::requireKnownFormat(json.at("format_version"));
-    State state{json.at("head")};
-    for (const Json& each : json.at("anchors"))
-      state.anchors[each.at("subject")][each.at("workload")] = {each.at("commit"),
-                                                                each.at("nights")};
-    return state;
+    return fs::exists(path) ? stateIn(readFile(path)) : State();
   } catch (const std::exception& error) {
     throw InputError(fmt::format("cannot read {}: {}. Without that file, the next night records "
                                  "a new baseline",
@@ -68,18 +75,20 @@ State Ledger::read() const {
   }
 }
 
-void Ledger::write(const State& state) const {
-  Json anchors = Json::array();
-  for (const auto& [variant, workloads] : state.anchors)
-    for (const auto& [workload, anchor] : workloads)
-      anchors.push_back({{"subject", variant},
-                         {"workload", workload},
-                         {"commit", anchor.commit},
-                         {"nights", anchor.nights}});
-  const Json json{
-      {"format_version", store::formatVersion}, {"head", state.head}, {"anchors", anchors}};
-  publishFile(root / "state.json", record::toText(json) + '\n');
+std::vector<State> Ledger::readOthers() const {
+  std::vector<State> states;
+  std::error_code ignored;
+  for (const fs::path& folder :
+       std::set<fs::path>(fs::directory_iterator(root.parent_path(), ignored), {}))
+    if (const auto text = folder == root ? std::nullopt : tryReadFile(folder / "state.json"))
+      try {
+        states.push_back(stateIn(*text));
+      } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): its own nights say so.
+      }
+  return states;
 }
+
+void Ledger::write(const State& state) const { publishFile(root / "state.json", toText(state)); }
 
 fs::path Ledger::publish(const std::string& head,
                          const std::map<std::string, std::string>& files) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "harness/build/claims.h"
+#include "harness/nightly/state.h"
 #include "harness/plan/plan.h"
 #include "harness/support/files.h"
 
@@ -7,19 +9,8 @@
 
 namespace irfarm::nightly {
 
-/// What one night hands to the next.
-struct State {
-  struct Anchor {
-    std::string commit;
-    std::uint32_t nights = 0; ///< Since it was the head.
-  };
-
-  std::string head; ///< The last commit measured. Empty before the first night.
-  std::map<std::string, std::map<std::string, Anchor>> anchors; ///< By variant, then workload.
-};
-
 /// The folder in a store for the nights of one suite on one branch: their state and reports.
-/// Nights that select a part of the suite have their own, since they tell nothing of the rest.
+/// Nights that select a part of the suite have their own, so that each is told what it would find.
 class Ledger {
 public:
   Ledger(const fs::path& store, const std::string& suite, const std::string& branch,
@@ -27,11 +18,18 @@ public:
 
   const fs::path& folder() const { return root; }
 
-  /// False if another night holds it. The lock lasts as long as this object or its process.
-  bool tryLock();
+  enum class Turn {
+    Ours,
+    Theirs,  ///< Another night holds it.
+    Overdue, ///< And that one has held up a night before, or has taken most of a day.
+  };
+  /// A turn lasts as long as this object or its process.
+  Turn takeTurn();
 
-  /// A part starts from the state of the whole. Throws InputError if it is damaged.
+  /// Throws InputError if it is damaged.
   State read() const;
+  /// Those of the store's other ledgers that can be read.
+  std::vector<State> readOthers() const;
   void write(const State& state) const;
 
   /// Publishes a night's reports, by file name, in a new folder that `latest` then points at.
@@ -40,9 +38,9 @@ public:
   fs::path latest() const;
 
 private:
-  fs::path whole;
   fs::path root;
   Descriptor lock;
+  build::Claim claim;
 };
 
 } // namespace irfarm::nightly

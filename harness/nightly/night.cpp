@@ -20,12 +20,6 @@ bool Night::alarms() const {
   return std::ranges::any_of(checks, [](const Check& check) { return !check.alarms().empty(); });
 }
 
-bool Night::isIncomplete() const {
-  return !stopReason.empty() || hasGap || std::ranges::any_of(checks, [](const Check& check) {
-    return !check.isAnchor && check.comparison.incomplete();
-  });
-}
-
 Verdict Night::verdict() const {
   if (alarms())
     return Verdict::Regressed;
@@ -33,7 +27,8 @@ Verdict Night::verdict() const {
   for (const Check& check : checks) {
     const auto note = [&](const auto& rows) {
       for (const auto& row : rows)
-        if (const Verdict own = *std::optional(row.verdict); own != Verdict::Regressed)
+        if (const Verdict own = *std::optional(row.verdict);
+            own != Verdict::Regressed && (own > Verdict::Missing || isIncomplete()))
           worst = std::min(worst, own);
     };
     if (!check.isAnchor) {

@@ -3,12 +3,13 @@
 // What one night found.
 
 #include "harness/bisect/result.h"
+#include "harness/nightly/state.h"
 
 #include <algorithm>
 
 namespace irfarm::nightly {
 
-/// The head against one older commit, under one of the suite's subjects.
+/// One pair of commits, on some cases and under one of the suite's subjects.
 struct Check {
   std::string variant;
   bool isAnchor = false; ///< It looks for creep, in workloads that did not change overnight.
@@ -18,6 +19,12 @@ struct Check {
 
   /// Those that regressed, and are not accepted.
   std::set<std::string> alarms() const;
+};
+
+/// A debt that is left at the end of the night.
+struct Owed {
+  Case item;
+  Debt debt;
 };
 
 /// What two copies of one build showed of each other, which is all noise.
@@ -37,10 +44,11 @@ struct Night {
   std::optional<Control> control;
   std::vector<std::string> notes;
   std::string stopReason; ///< Empty unless it stopped early.
-  bool hasGap = false;    ///< The last commit measured could not be compared with.
+  bool isHeadBuilt = true;
+  std::vector<Owed> owed; ///< Without those that are acknowledged.
 
   bool alarms() const;
-  bool isIncomplete() const;
+  bool isIncomplete() const { return !stopReason.empty() || !isHeadBuilt || !owed.empty(); }
   /// As compare's, without what is accepted.
   stats::Verdict verdict() const;
 };

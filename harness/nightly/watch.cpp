@@ -1,19 +1,19 @@
 #include "harness/nightly/watch.h"
 
 #include "harness/bisect/bisect.h"
-#include "harness/history/acknowledgements.h"
-#include "harness/history/history.h"
-#include "harness/plan/selection.h"
-#include "harness/support/text.h"
+#include "harness/farm/crew.h"
+#include "harness/nightly/accounts.h"
+#include "harness/nightly/debts.h"
 
 #include <cmath>
 #include <fmt/format.h>
 
 namespace irfarm::nightly {
 
-using bisect::Trial;
-using bisect::Trials;
+using bisect::Bisection;
+using bisect::Step;
 using git::shortHash;
+using judge::Row;
 using record::Purpose;
 using stats::Verdict;
 
@@ -22,11 +22,10 @@ namespace {
 /// So that a first night on a long imported history does not spend itself on them.
 constexpr std::size_t maxConfirmations = 4;
 
-/// Those that changed in cost. One that only fails keeps its anchor, or whatever slowed it while it
-/// failed would never be seen.
+/// Those that changed in cost.
 std::set<std::string> movedWorkloads(const judge::Comparison& comparison) {
   std::set<std::string> moved;
-  for (const judge::Row& row : comparison.rows)
+  for (const Row& row : comparison.rows)
     if (row.failures.empty() && stats::isChange(*row.verdict))
       moved.insert(row.workload);
   for (const judge::ScalingRow& row : comparison.scaling)
@@ -35,18 +34,11 @@ std::set<std::string> movedWorkloads(const judge::Comparison& comparison) {
   return moved;
 }
 
-/// The head's failures have been told overnight. Returns the workloads that only the anchor fails.
-std::set<std::string> dropFailures(judge::Comparison& comparison) {
-  std::set<std::string> outgrown;
-  for (const judge::Row& row : comparison.rows)
-    if (!row.failures.empty() &&
-        std::ranges::count(row.failures, comparison.head, &judge::SubjectFailure::subject) == 0)
-      outgrown.insert(row.workload);
-  std::erase_if(comparison.rows, [](const judge::Row& row) {
-    return !row.failures.empty() || row.verdict == Verdict::Failed ||
-           row.verdict == Verdict::Missing;
-  });
-  return outgrown;
+std::string labelOf(const Row& row) { return row.size > 0 ? std::to_string(row.size) : row.file; }
+
+bool haveSameSteps(const Bisection& left, const Bisection& right) {
+  const auto lastOf = [](const Step& step) { return step.commits.back().hash; };
+  return std::ranges::equal(left.steps, right.steps, {}, lastOf, lastOf);
 }
 
 Control controlOf(const judge::Comparison& comparison) {
@@ -67,196 +59,212 @@ Control controlOf(const judge::Comparison& comparison) {
 
 class Watch {
 public:
-  Watch(farm::Farm& farm, Night& night, State& state)
-      : farm(farm), repository(farm.repository()), night(night), head(night.head), state(state) {
-    for (const std::string& variant : plan::variantsOf(farm.suite(), farm.selection()))
-      variants.emplace_back(farm, variant);
-    for (const auto& workload : plan::makePlan(farm.suite(), farm.selection()).run.workloads)
-      workloads.push_back(workload.name);
-  }
+  Watch(const Means& means, Night& night, State& state)
+      : means(means), graph(means.graph), night(night), head(night.head), state(state),
+        collector(means, night, state) {}
 
-  /// The verdicts come first, so that a night that runs out of time has them.
-  void run() {
-    findLast();
-    std::vector<std::pair<Trials*, Trial>> found;
-    const auto add = [&](Trials& trials, const Trial& trial, bool isAnchor) {
-      night.checks.push_back({trials.variant(), isAnchor, trial.comparison});
-      found.emplace_back(&trials, trial);
-    };
-    for (Trials& trials : variants)
-      add(trials, compareWithLast(trials), false);
-    if (!night.checks.front().comparison.subjects[judge::Head].isBuilt())
-      return;
-    for (std::size_t index = 0; index < variants.size(); ++index)
-      for (const Trial& trial : compareWithAnchors(variants[index], found[index].second.comparison))
-        add(variants[index], trial, true);
-    for (std::size_t index = 0; index < found.size(); ++index)
-      explain(*found[index].first, found[index].second, night.checks[index]);
-    runControl();
-    confirmChangePoints();
+  /// The verdicts come first, so that a night that runs out of time has them. False if the head
+  /// does not build.
+  bool run() {
+    const bool hasMoved = state.head != head.hash;
+    if (!collector.collect())
+      return false;
+    if (night.last && !graph.isAncestor(night.last->hash, head.hash))
+      night.notes.push_back(fmt::format("The branch was rewritten: {} is no ancestor of the head.",
+                                        shortHash(night.last->hash)));
+    for (bisect::Trials* trials : means.variants)
+      compareWithAnchors(*trials, hasMoved);
+    for (const Finding& finding : collector.findings)
+      explain(finding);
+    if (hasMoved) {
+      means.variants.front()->say("measuring two copies of " + shortHash(head.hash) +
+                                  " as a control");
+      night.control = controlOf(means.variants.front()->compareCopies(head).comparison);
+      confirmChangePoints();
+    }
     state.head = head.hash;
+    return true;
   }
 
 private:
-  void findLast() {
-    if (state.head.empty())
+  /// A case's anchor is the head of the last night on which its workload moved. So a change alarms
+  /// once, and one workload's steps hide no other's creep.
+  void compareWithAnchors(bisect::Trials& trials, bool hasMoved) {
+    std::set<std::string> moved;
+    for (const Finding& finding : collector.findings)
+      if (finding.trials == &trials)
+        moved.merge(movedWorkloads(finding.trial.comparison));
+    std::map<std::string, std::vector<Account*>> byCommit;
+    for (Account& account : state.accounts) {
+      // One that fails keeps its anchor, however long that takes to mend.
+      if (!account.isInSuite || account.variant != trials.variant() ||
+          std::ranges::any_of(account.debts,
+                              [](const Debt& debt) { return debt.isOpen() && debt.phase.empty(); }))
+        continue;
+      account.anchorNights += hasMoved;
+      if (account.anchor.empty() || means.anchorNights == 0 || moved.contains(account.workload))
+        renewAnchor(account);
+      else if (hasMoved && account.anchor != collector.bases[&account] &&
+               account.anchor != head.hash)
+        byCommit[account.anchor].push_back(&account);
+      else if (account.anchorNights >= means.anchorNights)
+        renewAnchor(account);
+    }
+    for (const auto& [hash, accounts] : byCommit)
+      compareWithAnchor(trials, hash, accounts);
+  }
+
+  void renewAnchor(Account& account) const {
+    account.anchor = head.hash;
+    account.anchorNights = 0;
+  }
+
+  void compareWithAnchor(bisect::Trials& trials, const std::string& hash,
+                         const std::vector<Account*>& accounts) {
+    bisect::Trials::Request request{Purpose::Anchor};
+    for (const Account* account : accounts)
+      request.named.push_back(account->name());
+    trials.say(
+        fmt::format("measuring {} against the anchor {}", shortHash(head.hash), shortHash(hash)));
+    const std::optional<git::Commit> commit = graph.find(hash);
+    bisect::Trial trial = commit ? trials.compare(*commit, head, request) : bisect::Trial();
+    // The head's failures have been told overnight.
+    std::vector<Row>& rows = trial.comparison.rows;
+    std::erase_if(rows, [](const Row& row) {
+      return !row.failures.empty() || row.verdict == Verdict::Failed ||
+             row.verdict == Verdict::Missing;
+    });
+    const std::set<std::string> moved = movedWorkloads(trial.comparison);
+    std::map<std::string, bool> isSuspect; // By case, for those that could be judged.
+    for (const Row& row : rows)
+      isSuspect[row.workload + "/" + labelOf(row)] |= looksWorse(row);
+    bool isReplaced = false;
+    for (Account* account : accounts) {
+      const auto judged = isSuspect.find(account->name());
+      const bool isJudged = judged != isSuspect.end();
+      isReplaced |= !isJudged;
+      // The anchor has spanned such a gap.
+      std::erase_if(account->debts, [&](const Debt& debt) {
+        return isJudged && !judged->second && !debt.isOpen() && debt.phase.empty() &&
+               graph.isAncestor(hash, debt.from);
+      });
+      if (!isJudged || moved.contains(account->workload) ||
+          (account->anchorNights >= means.anchorNights && !judged->second))
+        renewAnchor(*account);
+    }
+    if (isReplaced)
+      night.notes.push_back(fmt::format("The anchor {} can no longer be measured, and is replaced.",
+                                        shortHash(hash)));
+    if (rows.empty())
       return;
-    night.last = repository.find(state.head);
-    if (!night.last) {
-      startAnew("is no longer in the repository");
-    } else if (!repository.isAncestor(state.head, head.hash)) {
-      night.notes.push_back(fmt::format("The branch was rewritten: {} is no ancestor of the head.",
-                                        shortHash(state.head)));
-      state.anchors.clear();
-    }
+    collector.findings.push_back({&trials, trial, night.checks.size()});
+    night.checks.push_back({trials.variant(), true, trial.comparison});
   }
 
-  void startAnew(const std::string& why) {
-    night.notes.push_back(
-        fmt::format("The last commit measured, {}, {}, so this is a new baseline.",
-                    shortHash(state.head), why));
-    night.hasGap = true;
-    night.last.reset();
-    state.anchors.clear();
-  }
-
-  Trial compareWithLast(Trials& trials) {
-    if (night.last) {
-      farm.say(fmt::format("measuring {} against {}", shortHash(head.hash), shortHash(state.head)));
-      const Trial trial = bisect::trialOf(
-          trials.measure(trials.build({*night.last, head}), {.purpose = Purpose::Night}), 0, 1);
-      const auto& [base, own] = trial.comparison.subjects;
-      if (base.commit == state.head && (base.isBuilt() || !own.isBuilt()))
-        return trial;
-      startAnew("no longer builds");
-    }
-    farm.say(fmt::format("measuring {} as the baseline", shortHash(head.hash)));
-    return bisect::trialOf(trials.measure(trials.build({head}), {.purpose = Purpose::Night}), 0, 0);
-  }
-
-  /// Each workload has its own anchor: the head of the last night on which it moved. So a change
-  /// alarms once, and one workload's steps hide no other's creep.
-  std::vector<Trial> compareWithAnchors(Trials& trials, const judge::Comparison& overnight) {
-    const std::uint32_t oldest = farm.suite().nightly.anchorNights;
-    std::map<std::string, State::Anchor>& anchors = state.anchors[trials.variant()];
-    std::set<std::string> renewed = movedWorkloads(overnight);
-    std::map<std::string, std::vector<std::string>> byCommit;
-    for (const std::string& workload : workloads) {
-      State::Anchor& anchor = anchors[workload];
-      if (oldest > 0 && !anchor.commit.empty() && anchor.commit != state.head &&
-          !renewed.contains(workload))
-        byCommit[anchor.commit].push_back(workload);
-      if (anchor.commit.empty() || ++anchor.nights >= oldest)
-        renewed.insert(workload);
-    }
-
-    std::vector<Trial> found;
-    for (const auto& [hash, named] : byCommit) {
-      if (const std::optional<git::Commit> commit = repository.find(hash)) {
-        farm.say(fmt::format("measuring {} against the anchor {}", shortHash(head.hash),
-                             shortHash(hash)));
-        Trial trial = trials.compare(*commit, head, {Purpose::Anchor, named});
-        if (trial.comparison.subjects[judge::Base].isBuilt()) {
-          renewed.merge(dropFailures(trial.comparison));
-          renewed.merge(movedWorkloads(trial.comparison));
-          found.push_back(trial);
-          continue;
-        }
-      }
-      night.notes.push_back(
-          fmt::format("The anchor {} can no longer be built, and is replaced.", shortHash(hash)));
-      renewed.insert(named.begin(), named.end());
-    }
-    for (const std::string& workload : renewed)
-      anchors[workload] = {head.hash};
-    return found;
-  }
-
-  void explain(Trials& trials, const Trial& trial, Check& check) {
-    auto targets = bisect::targetsIn(trial.comparison, *trial.run);
+  void explain(const Finding& finding) {
+    const judge::Comparison& comparison = finding.trial.comparison;
+    Check& check = night.checks[finding.check];
+    bisect::Targets targets = bisect::targetsIn(comparison, *finding.trial.run);
     if (targets.empty())
       return;
-    const git::Commit good = *repository.find(trial.comparison.subjects[judge::Base].commit);
-    if (repository.isAncestor(head.hash, good.hash)) {
-      night.notes.emplace_back("The branch moved backwards, so there is no commit to blame.");
+    const git::Commit good = *graph.find(comparison.subjects[judge::Base].commit);
+    const git::Commit bad = *graph.find(comparison.subjects[judge::Head].commit);
+    if (const auto fork = graph.mergeBase(good.hash, bad.hash); !fork || fork->hash == bad.hash) {
+      night.notes.emplace_back(
+          fork ? "The branch moved backwards, so there is no commit to blame."
+               : "The two commits share no known history, so there is none to blame.");
       return;
     }
+    std::set<std::string> alarming;
     while (!targets.empty()) {
-      check.bisections.push_back(bisect::bisectFirst(trials, good, head, targets, {}));
-      for (const std::string& workload : check.bisections.back().workloads)
-        if (isAcknowledged(check.bisections.back(), trial.comparison, workload))
-          check.accepted.insert(workload);
+      Bisection found =
+          bisect::bisectFirst(*finding.trials, graph, good, bad, targets, {.isThorough = true});
+      if (found.steps.empty())
+        alarming.insert(found.target.workload);
+      for (const Step& step : found.steps)
+        for (const Row& row : step.explained) {
+          if (!isAccepted(step, row))
+            alarming.insert(row.workload);
+          noteCulprits(check.variant, good, step, row);
+        }
+      check.accepted.insert(found.workloads.begin(), found.workloads.end());
+      const auto same = std::ranges::find_if(
+          check.bisections, [&](const Bisection& each) { return haveSameSteps(each, found); });
+      if (same == check.bisections.end()) {
+        check.bisections.push_back(std::move(found));
+        continue;
+      }
+      for (const std::string& workload : found.workloads)
+        if (std::ranges::count(same->workloads, workload) == 0)
+          same->workloads.push_back(workload);
     }
+    std::erase_if(check.accepted, [&](const std::string& each) { return alarming.contains(each); });
   }
 
-  /// Each step must be, by any of its commits, for each case of the workload that regressed.
-  bool isAcknowledged(const bisect::Bisection& bisection, const judge::Comparison& comparison,
-                      const std::string& workload) const {
-    const history::Acknowledgements acknowledgements(farm.store().path());
-    const auto covers = [&](const judge::Row& row) {
-      return std::ranges::all_of(bisection.steps, [&](const bisect::Step& step) {
-        return std::ranges::any_of(step.commits, [&](const git::Commit& commit) {
-          return acknowledgements.covers(commit.hash, workload,
-                                         row.size > 0 ? std::to_string(row.size) : row.file);
-        });
+  /// Where commits could not be told apart, none was measured to cause it, so all must be.
+  bool isAccepted(const Step& step, const Row& row) const {
+    return std::ranges::all_of(step.commits, [&](const git::Commit& commit) {
+      return std::ranges::any_of(means.acknowledgements, [&](const history::Acknowledgement& item) {
+        return history::selects(item.only, row.workload, labelOf(row)) &&
+               item.includes(graph, commit.hash);
       });
-    };
-    return !bisection.fork && (bisection.target.workload != workload || covers(bisection.target)) &&
-           std::ranges::all_of(comparison.rows, [&](const judge::Row& row) {
-             return row.workload != workload || row.verdict != Verdict::Regressed || covers(row);
-           });
+    });
   }
 
-  void runControl() {
-    farm.say("measuring two copies of " + shortHash(head.hash) + " as a control");
-    Trials& trials = variants.front();
-    std::vector<plan::Install> installs = trials.build({head});
-    installs.push_back(farm.copyOf(installs.front()));
-    night.control = controlOf(
-        bisect::trialOf(trials.measure(installs, {.purpose = Purpose::Control}), 0, 1).comparison);
+  void noteCulprits(const std::string& variant, const git::Commit& good, const Step& step,
+                    const Row& row) {
+    for (Account& account : state.accounts)
+      if (!row.failures.empty() && account.variant == variant && isOf(row, account))
+        for (Debt& debt : account.debts)
+          if (debt.isOpen() && debt.from == good.hash)
+            for (const git::Commit& commit : step.commits)
+              debt.culprits.push_back(commit.hash);
   }
 
   void confirmChangePoints() {
     std::size_t done = 0;
-    for (history::Unconfirmed& point : history::unconfirmed(
-             history::buildHistory(farm.store(), {.suite = night.suite, .branch = head.hash}))) {
-      const auto trials = std::ranges::find(variants, point.variant, &Trials::variant);
-      const auto base = repository.find(point.base);
-      const auto tip = repository.find(point.head);
+    for (history::Unconfirmed& point : means.findUnconfirmed()) {
+      const auto base = graph.find(point.base);
+      const auto tip = graph.find(point.head);
       std::erase_if(point.workloads, [&](const std::string& name) {
-        return std::ranges::count(workloads, name) == 0;
+        return std::ranges::none_of(state.accounts, [&](const Account& account) {
+          return account.isInSuite && account.variant == point.variant && account.workload == name;
+        });
       });
-      if (trials == variants.end() || !base || !tip || point.workloads.empty())
+      if (!base || !tip || point.workloads.empty())
         continue;
       if (++done > maxConfirmations)
         return;
-      farm.say(fmt::format("confirming a change point between {} and {}", shortHash(base->hash),
-                           shortHash(tip->hash)));
-      trials->compare(*base, *tip, {.named = point.workloads});
+      bisect::Trials& trials = trialsOf(means, point.variant);
+      trials.say(fmt::format("confirming a change point between {} and {}", shortHash(base->hash),
+                             shortHash(tip->hash)));
+      trials.compare(*base, *tip, {.named = point.workloads});
     }
   }
 
-  farm::Farm& farm;
-  const git::Repository& repository;
+  const Means& means;
+  const git::Graph& graph;
   Night& night;
   const git::Commit& head;
   State& state;
-  std::vector<Trials> variants;
-  std::vector<std::string> workloads;
+  Collector collector;
 };
 
 } // namespace
 
-Night watch(farm::Farm& farm, const std::string& branch, const git::Commit& head, State& state) {
-  Night night{.suite = farm.suite().name, .branch = branch, .head = head};
+Night watch(const Means& means, const git::Commit& head, State& state) {
+  Night night{.head = head};
   State next = state;
   try {
-    Watch(farm, night, next).run();
+    if (Watch(means, night, next).run())
+      state = std::move(next);
   } catch (const farm::Stopped& stop) {
     night.stopReason = stop.what();
   }
-  if (next.head == head.hash)
-    state = std::move(next);
+  for (const Account& account : state.accounts)
+    for (const Debt& debt : account.debts)
+      if (account.isInSuite && !isAcknowledged(account, debt, means.acknowledgements, means.graph))
+        night.owed.push_back({account, debt});
   return night;
 }
 

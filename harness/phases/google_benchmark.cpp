@@ -164,6 +164,11 @@ Report readGoogleBenchmark(std::string_view json) {
       addRepetition(benchmarks[entry->second], row);
     }
   }
+  // A benchmark can itself ask to report only its aggregates.
+  for (const JsonValue& row : rows)
+    if (isAggregate(row) && row["aggregate_name"].text() == "mean" &&
+        index.try_emplace(row["run_name"].name(), benchmarks.size()).second)
+      addRepetition(benchmarks.emplace_back(Benchmark{row["run_name"].name()}), row);
   for (const Benchmark& benchmark : benchmarks)
     addMeans(builder, benchmark);
   return std::move(builder).finish();

@@ -97,6 +97,7 @@ std::vector<JsonValue> JsonValue::items() const {
 }
 
 bool JsonValue::isNull() const { return value->is_null(); }
+bool JsonValue::isObject() const { return value->is_object(); }
 bool JsonValue::isArray() const { return value->is_array(); }
 bool JsonValue::isNumber() const { return value->is_number(); }
 

@@ -23,6 +23,7 @@ public:
 
   bool isNull() const;
   bool isArray() const;
+  bool isObject() const;
   bool isNumber() const;
 
   // Each gives nothing for null.

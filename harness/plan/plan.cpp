@@ -5,6 +5,7 @@
 #include "harness/plan/selection.h"
 #include "harness/record/fields.h"
 #include "harness/support/hash.h"
+#include "harness/support/secrets.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
@@ -44,8 +45,8 @@ record::Workload describe(const suite::Workload& workload) {
   const bool bundled = workload.command.empty();
   const bool executes = bundled && workload.stopAfter.empty() && family && family->runnable;
   return {.name = workload.name,
-          .input = inputOf(workload),
-          .command = commandOf(workload, executes),
+          .input = secrets::masked(inputOf(workload)),
+          .command = secrets::masked(commandOf(workload, executes)),
           .unit = family ? family->unit : "",
           .bundled = bundled,
           .executes = executes,
@@ -80,6 +81,13 @@ void addCases(Plan& plan, std::uint32_t index) {
   }
 }
 
+std::size_t countCases(const suite::Suite& suite) {
+  std::size_t count = 0;
+  for (const suite::Workload& workload : suite.workloads)
+    count += workload.sizes.size() + workload.files.size();
+  return count;
+}
+
 void applyFocus(record::Workload& workload, const Focus& focus) {
   workload.focusPhase = focus.phase;
   workload.focusMetric = focus.metric;
@@ -107,6 +115,7 @@ Plan makePlan(suite::Suite suite, const Selection& selection) {
 Plan makePlan(suite::Suite suite, const Recipe& recipe) {
   Plan plan{.suite = std::move(suite)};
   plan.run.subjects = chooseSubjects(plan.suite, recipe);
+  const std::size_t allCases = countCases(plan.suite);
   chooseCases(plan.suite, recipe.selection);
   for (std::uint32_t index = 0; index < plan.suite.workloads.size(); ++index) {
     record::Workload& workload =
@@ -119,11 +128,13 @@ Plan makePlan(suite::Suite suite, const Recipe& recipe) {
   }
   plan.run.header = {.suite = plan.suite.name,
                      .suitePath = plan.suite.path,
-                     .suiteText = plan.suite.text,
+                     .suiteText = plan.suite.maskedText,
                      .version = IRFARM_VERSION,
                      .fingerprint = fingerprintOf(plan, recipe),
                      .purpose = recipe.purpose,
-                     .repository = recipe.repository};
+                     .repository = recipe.repository,
+                     .suiteHash = hashBytes(plan.suite.text),
+                     .isNarrow = countCases(plan.suite) < allCases};
   return plan;
 }
 

@@ -126,6 +126,11 @@ bool wouldMeasureTheSame(const record::Run& run, const Plan& plan) {
         return sample.writes == record::Writes::Unwatched;
       }))
     return false;
+  // A failure may have been that day's.
+  if (std::ranges::any_of(run.samples, [](const record::Sample& sample) {
+        return sample.status != record::Status::Ok && !sample.isRetried;
+      }))
+    return false;
   // A name may lead to another file than it did, as when PATH has changed.
   for (std::uint32_t subject = 0; subject < plan.suite.subjects.size(); ++subject)
     for (const fs::path& program : programsOf(plan, subject, Missing::IsPassedOver)) {

@@ -14,8 +14,8 @@ void recordBinaries(Plan& plan);
 /// Whether the libraries, scripts and data that the run's samples used are still as they were.
 bool hasSameFiles(const record::Run& run);
 
-/// Whether `run` is known to have had the programs that `plan` starts, and the same files. The
-/// subjects of `plan` have no builds; those of `run` are for the caller to match.
+/// Whether `run` is known to have had the programs that `plan` starts, and the same files, and had
+/// no failure. The subjects of `plan` have no builds; those of `run` are for the caller to match.
 bool wouldMeasureTheSame(const record::Run& run, const Plan& plan);
 
 /// When a file that its inputs come from was last written, in seconds since 1970, or 0.

@@ -1,9 +1,11 @@
 #include "harness/plan/selection.h"
 
 #include "harness/support/error.h"
+#include "harness/support/hash.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <fnmatch.h>
 #include <set>
@@ -49,6 +51,20 @@ void selectSubjects(suite::Suite& suite, const std::vector<std::string>& names) 
   suite.subjects = std::move(chosen);
 }
 
+/// With `ownPrefix` left out, since each build of a revision has another.
+std::uint64_t settingsOf(const suite::Subject& subject, const suite::Suite& suite,
+                         const std::string& ownPrefix = "") {
+  std::string text = fmt::format("{}\n{}\n{}", subject.prefix.string(),
+                                 shellJoin(subject.compileArgs), shellJoin(subject.runArgs));
+  for (const auto& [name, value] : subject.vars)
+    text += fmt::format("\nvar {} {}", name, shellJoin(value.items));
+  for (const auto& [name, value] : subject.env)
+    text += fmt::format("\nenv {} {}", name, value);
+  boost::replace_all(text, ownPrefix, "{prefix}");
+  boost::replace_all(text, suite.folder.string(), "{suite_dir}");
+  return hashBytes(text);
+}
+
 /// Replaces the suite's subjects with one for each of them in each install that was built.
 std::vector<record::Subject> crossSubjects(suite::Suite& suite, const Recipe& recipe) {
   std::vector<suite::Subject> crossed;
@@ -63,6 +79,7 @@ std::vector<record::Subject> crossSubjects(suite::Suite& suite, const Recipe& re
     for (suite::Subject& subject : suite.subjects) {
       record::Subject described = install.subject;
       described.variant = subject.name;
+      described.settings = settingsOf(subject, suite, install.prefix);
       if (!subject.name.empty())
         described.name = subject.name + "@" + described.name;
       subject.name = described.name;
@@ -89,7 +106,7 @@ std::vector<record::Subject> chooseSubjects(suite::Suite& suite, const Recipe& r
   std::vector<record::Subject> subjects;
   subjects.reserve(suite.subjects.size());
   for (const suite::Subject& subject : suite.subjects)
-    subjects.push_back({.name = subject.name});
+    subjects.push_back({.name = subject.name, .settings = settingsOf(subject, suite)});
   return subjects;
 }
 

@@ -129,7 +129,8 @@ constexpr auto fieldsOf(const Subject*) {
                     laterField("build_key", &Subject::buildKey),
                     laterField("build_error", &Subject::buildError),
                     laterField("build_log", &Subject::buildLog),
-                    laterField("settings", &Subject::settings)};
+                    laterField("settings", &Subject::settings),
+                    laterField("sources", &Subject::sources)};
 }
 
 constexpr auto fieldsOf(const Binary*) {

@@ -145,6 +145,7 @@ struct Subject {
   std::string buildLog;    ///< The end of that build's output.
   /// A hash of its variables, environment and arguments in the suite. 0 if that is not known.
   std::uint64_t settings = 0;
+  std::string sources; ///< For uncommitted work, what tells whether it has been edited since.
 
   bool isBuilt() const { return buildError.empty(); }
 };

@@ -31,7 +31,8 @@ void append(std::string& object, const char* name, const std::string& value) {
 }
 
 Json toJson(const Acknowledgement& item) {
-  return {{"commit", item.commit},
+  return {{"from", orNull(item.from)},
+          {"commit", item.commit},
           {"only", orNull(item.only)},
           {"reason", orNull(item.reason)},
           {"date", item.date}};

@@ -151,7 +151,8 @@ std::string historyText(const History& history, bool showAll) {
   if (parts.empty())
     parts.push_back(wrap(fmt::format("No history in {}.", history.store)));
   if (history.alarms())
-    parts.emplace_back("`irfarm acknowledge COMMIT --reason TEXT` accepts a regression.\n");
+    parts.emplace_back("`irfarm acknowledge COMMIT --reason TEXT` accepts a regression, and A..B "
+                       "one over a range.\n");
   for (const std::string& note : history.notes)
     parts.push_back(wrap(note));
   return fmt::format("{}", fmt::join(parts, "\n"));

@@ -36,6 +36,13 @@ Json toJson(const Flake& flake) {
           {"reproduce", flake.last.reproduce}};
 }
 
+Json toJson(const Comparison::Accepted& item) {
+  return {{"commit", item.commit},
+          {"from", orNull(item.from)},
+          {"only", orNull(item.only)},
+          {"reason", orNull(item.reason)}};
+}
+
 Json revisionOf(const record::Subject& subject) {
   if (subject.commit.empty())
     return nullptr;
@@ -135,6 +142,8 @@ Json toJson(const Comparison& comparison) {
           {"scaling", listOf(comparison.scaling)},
           {"unjudged", listOf(comparison.unjudged)},
           {"flakes", listOf(comparison.flakes)},
+          {"doubts", comparison.doubts},
+          {"acknowledged", listOf(comparison.acknowledged)},
           {"notes", comparison.notes}};
 }
 

@@ -125,6 +125,8 @@ std::string junitReport(const Comparison& comparison, bool strict) {
   suite.add("run", "the run finished",
             comparison.stoppedEarly ? Verdict::Missing : Verdict::Unchanged,
             partiesText(comparison) + (comparison.stoppedEarly ? " stopped early" : ""), "");
+  for (const std::string& doubt : comparison.doubts)
+    suite.add("run", "the evidence is current", Verdict::Missing, doubt, "");
   std::string notes = wrap(partiesText(comparison));
   for (const std::string& note : notesOf(comparison))
     notes += wrap(note);

@@ -27,6 +27,43 @@ Json controlJson(const Control& control) {
           {"false_changes", std::move(rows)}};
 }
 
+/// One sentence for each range and reason.
+std::vector<std::string> owedTexts(const Night& night) {
+  constexpr std::size_t casesShown = 5;
+  std::map<std::tuple<std::string, std::string, std::string>, std::vector<const Owed*>> groups;
+  for (const Owed& owed : night.owed)
+    groups[{owed.debt.from, owed.debt.isOpen() ? owed.debt.since : owed.debt.to, owed.debt.reason}]
+        .push_back(&owed);
+  std::vector<std::string> texts;
+  for (const auto& [key, group] : groups) {
+    const auto& [from, to, reason] = key;
+    std::vector<std::string> names;
+    for (const Owed* owed : std::span(group).first(std::min(group.size(), casesShown)))
+      names.push_back(fmt::format(
+          "{}{}{}", owed->item.name(), owed->debt.phase.empty() ? "" : " " + owed->debt.phase,
+          owed->item.variant.empty() ? "" : " under " + owed->item.variant));
+    if (group.size() > casesShown)
+      names.push_back(fmt::format("{} more", group.size() - casesShown));
+    const std::string range =
+        (from.empty() || from == to ? "" : shortHash(from) + "..") + shortHash(to);
+    texts.push_back(printable(fmt::format("Still owed, for {}{}: {}, because {}. Each night tries "
+                                          "again, until `irfarm acknowledge {}`.",
+                                          range, group.front()->debt.isOpen() ? " and later" : "",
+                                          fmt::join(names, ", "), reason, range)));
+  }
+  return texts;
+}
+
+Json owedJson(const Owed& owed) {
+  return {{"subject", orNull(owed.item.variant)},
+          {"workload", owed.item.workload},
+          {"case", owed.item.label},
+          {"phase", orNull(owed.debt.phase)},
+          {"from", orNull(owed.debt.from)},
+          {"to", orNull(owed.debt.to)},
+          {"reason", owed.debt.reason}};
+}
+
 } // namespace
 
 std::vector<std::string> controlTexts(const Control& control) {
@@ -49,6 +86,7 @@ std::vector<std::string> notesOf(const Night& night) {
   if (!night.stopReason.empty())
     notes.push_back("The night " + night.stopReason + ". The next one goes on from here.");
   notes.insert(notes.end(), night.notes.begin(), night.notes.end());
+  std::ranges::move(owedTexts(night), std::back_inserter(notes));
   for (const Check& check : night.checks)
     if (!check.accepted.empty())
       notes.push_back(
@@ -77,7 +115,9 @@ std::string nightSummary(const Night& night) {
   std::set<std::string> culprits; // One may be found under each subject.
   for (const Check& check : night.checks)
     for (const bisect::Bisection& bisection : check.bisections)
-      if (!check.accepted.contains(bisection.target.workload) &&
+      if (!std::ranges::all_of(
+              bisection.workloads,
+              [&](const std::string& each) { return check.accepted.contains(each); }) &&
           (!bisection.culprit() || culprits.insert(bisection.culprit()->hash).second))
         causes.push_back(bisectionSummary(bisection));
   if (!causes.empty())
@@ -122,7 +162,10 @@ std::string nightJson(const Night& night) {
             {"stopped", orNull(night.stopReason)},
             {"notes", night.notes},
             {"control", night.control ? controlJson(*night.control) : Json()},
+            {"owed", Json::array()},
             {"checks", Json::array()}};
+  for (const Owed& owed : night.owed)
+    json["owed"].push_back(owedJson(owed));
   for (const Check& check : night.checks) {
     Json bisections = Json::array();
     for (const bisect::Bisection& bisection : check.bisections)

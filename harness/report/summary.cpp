@@ -3,6 +3,7 @@
 #include "harness/report/wording.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace irfarm::report {
@@ -12,6 +13,8 @@ using stats::Verdict;
 
 std::string outcomeText(const Comparison& comparison) {
   const Verdict verdict = comparison.verdict();
+  if (!comparison.doubts.empty() && verdict > Verdict::Missing)
+    return verdictText(Verdict::Missing);
   return comparison.basis == Basis::Alone && verdict >= Verdict::Inconclusive
              ? "measured"
              : verdictText(verdict);
@@ -35,11 +38,11 @@ std::string tallyText(const Comparison& comparison) {
     return "";
   std::map<Verdict, std::size_t> counts;
   // Of each case's first total, by step: compile time and run time do not average.
-  std::map<std::string, std::map<std::string, double>, std::greater<>> logRatios;
+  std::map<std::string, std::map<std::string, stats::Estimate>, std::greater<>> logRatios;
   for (const Row& row : comparison.rows) {
     ++counts[*row.verdict];
     if (isTotal(*row.series) && row.logRatio)
-      logRatios[row.series->phase].emplace(caseText(row), row.logRatio->value);
+      logRatios[row.series->phase].emplace(caseText(row), *row.logRatio);
   }
   for (const ScalingRow& row : comparison.scaling)
     ++counts[row.verdict];
@@ -49,12 +52,22 @@ std::string tallyText(const Comparison& comparison) {
     parts.push_back(fmt::format("{} {}", count, verdictText(verdict)));
   std::string text = fmt::format("{}.", fmt::join(parts, ", "));
   for (const auto& [phase, cases] : logRatios) {
-    double sum = 0;
-    for (const auto& [name, logRatio] : cases)
-      sum += logRatio;
-    if (cases.size() > 1)
-      text += fmt::format(" Geometric mean of {} over {} matched cases: {}.", phase, cases.size(),
-                          changeText(sum / static_cast<double>(cases.size())));
+    const double weight = 1 / static_cast<double>(cases.size());
+    std::vector<stats::Term> terms;
+    double meanError = 0;
+    for (const auto& [name, logRatio] : cases) {
+      terms.push_back({weight, logRatio});
+      meanError += weight * logRatio.error;
+    }
+    if (cases.size() < 2 || !std::isfinite(meanError))
+      continue;
+    // Without pairs, all cases share the drift between the runs, so it does not average out.
+    const stats::Estimate mean = stats::weightedSum(terms);
+    const auto [low, high] =
+        (comparison.basis == Basis::Paired ? mean : stats::known(mean.value, meanError))
+            .interval(stats::tuning::ordinaryLevel);
+    text += fmt::format(" Geometric mean of {} over {} matched cases: {} ({} to {}).", phase,
+                        cases.size(), changeText(mean.value), changeText(low), changeText(high));
   }
   return text;
 }

@@ -3,6 +3,7 @@
 #include "harness/stats/tuning.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -13,6 +14,7 @@ using Values = std::span<const double>;
 
 /// Fewer values than this say too little about their own noise.
 constexpr std::size_t fewestForNoise = 6;
+constexpr std::size_t fewestForMemory = 15;
 
 double median(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
@@ -20,12 +22,48 @@ double median(std::vector<double> values) {
   return *middle;
 }
 
-/// From successive differences, so that a step of any size counts as one outlier.
-double noiseOf(Values values) {
+/// From the differences between values `lag` apart. At a short lag, a step of any size makes only a
+/// few outliers.
+double noiseAt(Values values, std::size_t lag) {
   std::vector<double> differences;
-  for (std::size_t index = 1; index < values.size(); ++index)
-    differences.push_back(values[index] - values[index - 1]);
+  for (std::size_t index = lag; index < values.size(); ++index)
+    differences.push_back(values[index] - values[index - lag]);
   return robustSpread(std::move(differences)) / std::numbers::sqrt2;
+}
+
+/// The unit that the values were rounded to, if they flicker by it. Else 0.
+double flickerOf(Values values) {
+  double unit = HUGE_VAL;
+  for (std::size_t index = 1; index < values.size(); ++index)
+    if (const double size = std::abs(values[index] - values[index - 1]); size > 0)
+      unit = std::min(unit, size);
+  std::array<std::size_t, 2> flips{};
+  for (std::size_t index = 1; index < values.size(); ++index)
+    if (const double change = values[index] - values[index - 1];
+        change != 0 && std::abs(change) < 1.25 * unit)
+      ++flips[change > 0];
+  return std::ranges::min(flips) >= 2 ? unit : 0;
+}
+
+struct Noise {
+  double size = 0;
+  double memory = 1; ///< So many values in a row count as one.
+};
+
+/// Independent errors differ as much at any lag. Cycles and drifts differ more the further apart
+/// they are, and then a step must stand out from all of that.
+Noise noiseOf(Values values) {
+  const double near = std::max(noiseAt(values, 1), flickerOf(values) / 2);
+  Noise noise{near};
+  if (values.size() < fewestForMemory ||
+      noiseAt(values, tuning::wanderingLag) <= tuning::wanderingRatio * near)
+    return noise;
+  for (std::size_t lag = 2;
+       lag <= std::max(values.size() / tuning::wanderingShare, tuning::wanderingLag);
+       lag += 1 + lag / 8)
+    if (const double size = noiseAt(values, lag); size > 1.05 * noise.size)
+      noise = {size, static_cast<double>(lag)};
+  return noise;
 }
 
 /// Pulls spikes of one or two values in towards their neighbours. The last value stays, as it may
@@ -69,12 +107,15 @@ std::vector<std::size_t> partition(Values values, double penalty) {
 }
 
 /// With the segment's own noise, where that is more than the series'.
-Estimate levelOf(Values segment, double noise) {
+Estimate levelOf(Values segment, double noise, double memory) {
   const Estimate own = trimmedMean({segment.begin(), segment.end()});
   // A single value may be a spike, which a normal error does not allow for.
   if (segment.size() == 1)
     return known(own.value, 1.5 * noise);
-  return known(own.value, std::max(own.error, noise / std::sqrt(std::ssize(segment))));
+  return known(
+      own.value,
+      std::max(own.error,
+               noise / std::sqrt(std::max(static_cast<double>(segment.size()) / memory, 1.0))));
 }
 
 /// How much less squared error a straight line leaves than the segments between `bounds` do.
@@ -113,8 +154,9 @@ double robustSpread(std::vector<double> deviations) {
 std::vector<ChangePoint> findChangePoints(Values values, double smallest, double usualNoise) {
   if (values.size() < 2)
     return {};
-  const double noise =
-      std::max(values.size() < fewestForNoise ? usualNoise : noiseOf(values), smallest / 10);
+  const auto [size, memory] = values.size() < fewestForNoise ? Noise{usualNoise} : noiseOf(values);
+  const double noise = std::max(size, smallest / 10);
+  smallest = std::max(smallest, 1.25 * flickerOf(values));
   const std::vector<double> calm = withoutSpikes(values, noise);
   const double penalty = tuning::segmentPenalty * std::log(std::ssize(values)) * noise * noise;
   std::vector<std::size_t> bounds = partition(calm, penalty);
@@ -123,7 +165,7 @@ std::vector<ChangePoint> findChangePoints(Values values, double smallest, double
   };
   std::vector<Estimate> levels;
   for (std::size_t index = 0; index + 1 < bounds.size(); ++index)
-    levels.push_back(levelOf(segment(index), noise));
+    levels.push_back(levelOf(segment(index), noise, memory));
 
   // Join the two segments that differ least, until all neighbours differ surely and by enough.
   const double sure = known(0, 1).interval(tuning::changePointLevel).high;
@@ -138,7 +180,7 @@ std::vector<ChangePoint> findChangePoints(Values values, double smallest, double
       break;
     bounds.erase(bounds.begin() + weakest + 1);
     levels.erase(levels.begin() + weakest + 1);
-    levels[weakest] = levelOf(segment(weakest), noise);
+    levels[weakest] = levelOf(segment(weakest), noise, memory);
   }
 
   // Steps in one direction are one gradual change if a line explains them clearly better.

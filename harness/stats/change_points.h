@@ -14,7 +14,7 @@ struct ChangePoint {
 /// The standard deviation of `deviations` around zero, whatever a few large ones are.
 double robustSpread(std::vector<double> deviations);
 
-/// The changes of more than `smallest` in values with independent errors. Their noise is taken from
+/// The changes of more than `smallest` in a series. Its noise, cycles and rounding are taken from
 /// the values themselves, or is `usualNoise` when there are too few.
 std::vector<ChangePoint> findChangePoints(std::span<const double> values, double smallest,
                                           double usualNoise);

@@ -2,6 +2,7 @@
 
 // Every constant that a verdict depends on, with its reason. docs/method.md explains the procedure.
 
+#include <cstddef>
 #include <cstdint>
 
 namespace irfarm::stats::tuning {
@@ -99,5 +100,11 @@ inline constexpr double changePointLevel = 1e-4;
 
 /// A segment of unpaired levels must explain this many times log(n) of squared standard errors.
 inline constexpr double segmentPenalty = 3;
+
+/// A series wanders if values this far apart differ by so many times what neighbours do. Its noise
+/// is then looked for up to a lag of its length over `wanderingShare`.
+inline constexpr std::size_t wanderingLag = 3;
+inline constexpr double wanderingRatio = 1.4;
+inline constexpr std::size_t wanderingShare = 8;
 
 } // namespace irfarm::stats::tuning

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fstream>
+#include <random>
 #include <sys/file.h>
 #include <thread>
 #include <unistd.h>
@@ -31,7 +32,16 @@ std::optional<Json> parseLine(std::string_view line) {
   return Json::parse(json);
 }
 
-/// False only if another process holds it. Some cluster file systems have no locks at all.
+/// Empty if another job has it.
+build::Claim claimOn(const fs::path& journal) {
+  build::Claims claims(fs::absolute(journal).parent_path());
+  build::Claim claim = claims.tryTake(
+      fmt::format("{:016x}", hashBytes(journal.filename().string())), build::Purpose::Write);
+  claims.sweep();
+  return claim;
+}
+
+/// Jobs of format 1 know only this lock. False only if another process holds it.
 bool tryLock(const Descriptor& file) {
   return ::flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
@@ -41,7 +51,7 @@ bool tryLock(const Descriptor& file) {
 Journal Journal::create(const fs::path& path, const Run& run) {
   // Under its own name only once it is locked and holds the plan, so no other job sees less.
   const fs::path draft = path.string() + ".tmp";
-  Journal journal(path, openFile(draft, O_WRONLY | O_CREAT | O_EXCL | O_APPEND));
+  Journal journal(path, openFile(draft, O_WRONLY | O_CREAT | O_EXCL | O_APPEND), claimOn(path));
   try {
     tryLock(journal.file);
     journal.appendLine(toText({{"format_version", formatVersion},
@@ -58,10 +68,11 @@ Journal Journal::create(const fs::path& path, const Run& run) {
 std::optional<Journal> Journal::reopen(const fs::path& path) {
   Descriptor file = openFile(path, O_WRONLY | O_APPEND);
   // A job that has just been killed takes a moment to let go.
-  for (int attempts = 1; !tryLock(file); ++attempts) {
+  build::Claim claim;
+  for (int attempts = 1; !tryLock(file) || !(claim = claimOn(path)); ++attempts) {
     if (attempts == 20)
       return std::nullopt;
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    std::this_thread::sleep_for(std::chrono::milliseconds(50 + std::random_device()() % 100));
   }
   // Or it finished meanwhile, and removed the file.
   if (!fs::exists(path))
@@ -69,7 +80,7 @@ std::optional<Journal> Journal::reopen(const fs::path& path) {
   const std::size_t whole = readFile(path).rfind('\n') + 1;
   if (::ftruncate(file.get(), static_cast<off_t>(whole)) != 0)
     throwErrno("cannot write " + path.string());
-  return Journal(path, std::move(file));
+  return Journal(path, std::move(file), std::move(claim));
 }
 
 void Journal::append(const Machine& machine) { appendLine(toText({{"machine", encode(machine)}})); }
@@ -89,16 +100,16 @@ void Journal::appendLine(const std::string& json) {
   writeAll(file.get(), checksumOf(json) + json + '\n', path);
   // In the background, so that ranks are not kept waiting for a slow disk.
   const auto now = std::chrono::steady_clock::now();
-  if (now - lastSync < syncInterval ||
-      (syncing.valid() && syncing.wait_for(std::chrono::seconds(0)) != std::future_status::ready))
+  if (syncing.valid() && syncing.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+    syncing.get();
+  if (syncing.valid() || now - lastSync < syncInterval)
     return;
   lastSync = now;
-  syncing = std::async(std::launch::async, [fd = file.get()] { ::fdatasync(fd); });
-}
-
-bool isInUse(const fs::path& journal) {
-  const Descriptor file(::open(journal.c_str(), O_RDONLY | O_CLOEXEC));
-  return !file || (::flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK);
+  // A network file system may report a full disk only here.
+  syncing = std::async(std::launch::async, [fd = file.get(), name = path.string()] {
+    if (::fdatasync(fd) != 0 && errno != EINVAL)
+      throwErrno("cannot write " + name);
+  });
 }
 
 JournalContent readJournal(const fs::path& path, Extent extent) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/build/claims.h"
 #include "harness/record/record.h"
 #include "harness/store/format.h"
 #include "harness/support/files.h"
@@ -25,17 +26,16 @@ public:
   void append(std::span<const record::Sample> samples);
 
 private:
-  Journal(fs::path path, Descriptor file) : path(std::move(path)), file(std::move(file)) {}
+  Journal(fs::path path, Descriptor file, build::Claim claim)
+      : path(std::move(path)), file(std::move(file)), claim(std::move(claim)) {}
   void appendLine(const std::string& json);
 
   fs::path path;
   Descriptor file;
+  build::Claim claim;
   std::chrono::steady_clock::time_point lastSync = std::chrono::steady_clock::now();
   std::future<void> syncing;
 };
-
-/// Whether a job is writing that journal now.
-bool isInUse(const fs::path& journal);
 
 struct JournalContent {
   record::Run run;

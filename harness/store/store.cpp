@@ -89,20 +89,23 @@ fs::path OpenRun::publish(bool complete) {
 }
 
 std::optional<Run> Store::read(const fs::path& path, Extent extent) const {
+  const auto passOver = [&](const std::string& why) {
+    if (passedOver.insert(path).second)
+      warn(path.string() + why);
+  };
   try {
     if (path.extension() != journalSuffix)
       return readRunFile(path, extent);
     JournalContent content = readJournal(path, extent);
     if (content.damagedLines > 0)
-      warn(fmt::format("{} is damaged: {} passed over", path.string(),
-                       countOf(content.damagedLines, "line")));
+      passOver(fmt::format(" is damaged: {} passed over", countOf(content.damagedLines, "line")));
     return std::move(content.run);
   } catch (const NewerFormat& error) {
-    warn(fmt::format("{} is passed over: {}", path.string(), error.what()));
+    passOver(fmt::format(" is passed over: {}", error.what()));
   } catch (const std::exception& error) {
     // A job that finishes removes its journal, perhaps since the folder was listed.
     if (std::error_code ignored; fs::is_symlink(path, ignored) || fs::exists(path, ignored))
-      warn(fmt::format("{} is damaged, and is passed over: {}", path.string(), error.what()));
+      passOver(fmt::format(" is damaged, and is passed over: {}", error.what()));
   }
   return std::nullopt;
 }

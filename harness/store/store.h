@@ -3,6 +3,7 @@
 #include "harness/store/journal.h"
 
 #include <functional>
+#include <set>
 
 namespace irfarm::store {
 
@@ -55,6 +56,8 @@ public:
   std::optional<record::Run> findComplete(std::uint64_t fingerprint, const Filter& accepts) const;
 
   const fs::path& path() const { return folder; }
+  /// The files that could not be read so far, whole or in part.
+  const std::set<fs::path>& unreadable() const { return passedOver; }
 
   /// Gives `plan` an id and a journal.
   OpenRun start(record::Run plan) const;
@@ -66,6 +69,7 @@ private:
 
   fs::path folder;
   std::function<void(const std::string&)> warn;
+  mutable std::set<fs::path> passedOver;
 };
 
 } // namespace irfarm::store

@@ -1,6 +1,7 @@
 #include "harness/suite/document.h"
 
 #include "harness/suite/toml_limits.h"
+#include "harness/support/secrets.h"
 #include "harness/support/text.h"
 
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 // NDEBUG turns into assumptions. With neither, it goes on to report the syntax error.
 #undef NDEBUG
 #define TOML_ASSERT(expr) static_assert(true)
+#include <sstream>
 #include <toml++/toml.h>
 
 namespace irfarm::suite {
@@ -96,7 +98,37 @@ std::string_view likelyCause(std::string_view line, std::string_view description
   return "";
 }
 
+/// Whether there was anything to mask.
+bool maskEnv(toml::node_view<toml::node> owner) {
+  toml::table* env = owner["env"].as_table();
+  if (!env || env->empty())
+    return false;
+  toml::table names;
+  for (const auto& [name, value] : *env)
+    names.insert(name, secrets::mask);
+  names.is_inline(true);
+  *env = std::move(names);
+  return true;
+}
+
 } // namespace
+
+std::string withoutSecrets(std::string_view text) {
+  toml::table root = toml::parse(text);
+  bool hasAny = maskEnv(root["build"]);
+  if (toml::array* subjects = root["subjects"].as_array())
+    for (toml::node& subject : *subjects)
+      hasAny |= maskEnv(toml::node_view(subject));
+  if (root["nightly"]["notify"]) {
+    root["nightly"].as_table()->insert_or_assign("notify", toml::array{secrets::mask});
+    hasAny = true;
+  }
+  if (!hasAny)
+    return secrets::masked(std::string(text));
+  std::ostringstream written;
+  written << root << '\n';
+  return secrets::masked(written.str());
+}
 
 Node parseDocument(std::string_view text, Problems& problems) {
   checkTomlLimits(text, problems);

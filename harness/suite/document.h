@@ -25,4 +25,8 @@ struct Node {
 /// The top-level table of UTF-8 text. A syntax error raises `problems`.
 Node parseDocument(std::string_view text, Problems& problems);
 
+/// A suite's text without the values of its `env` tables, the arguments of `notify`, or any other
+/// secret. If it has such tables it is written anew, since a comment beside them may hold one too.
+std::string withoutSecrets(std::string_view text);
+
 } // namespace irfarm::suite

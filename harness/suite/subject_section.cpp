@@ -1,6 +1,7 @@
 #include "harness/suite/sections.h"
 #include "harness/suite/variables.h"
 #include "harness/support/files.h"
+#include "harness/support/secrets.h"
 
 #include <fmt/format.h>
 
@@ -43,6 +44,7 @@ std::map<std::string, std::string> readEnv(const Table& env, const Variables& kn
           entry.key.find('\0') != std::string::npos)
         throw InputError("not the name of an environment variable");
       values[entry.key] = expandWord(toText(entry), known);
+      secrets::addVariable(entry.key, values[entry.key]);
     });
   return values;
 }

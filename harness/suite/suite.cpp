@@ -78,6 +78,7 @@ Suite loadSuite(const fs::path& path, const fs::path& defaultPrefix) {
 
   if (!problems.empty())
     problems.raise();
+  suite.maskedText = withoutSecrets(suite.text);
   return suite;
 }
 

@@ -115,6 +115,7 @@ struct Suite {
   std::filesystem::path path;    ///< Absolute.
   std::filesystem::path folder;  ///< `{suite_dir}`, and the working folder of commands.
   std::string text;              ///< As UTF-8.
+  std::string maskedText;        ///< Without its secrets, to be stored.
   std::vector<Subject> subjects; ///< Never empty: a suite that lists none has one, "default".
   std::vector<Workload> workloads;
   std::optional<Build> build;

@@ -131,6 +131,15 @@ std::string validUtf8(std::string_view text) {
   return valid;
 }
 
+std::string endOf(std::string_view text, std::size_t bytes) {
+  if (text.size() > bytes) {
+    text.remove_prefix(text.size() - bytes);
+    if (const std::size_t lineEnd = text.find('\n'); lineEnd < bytes / 2)
+      text.remove_prefix(lineEnd + 1);
+  }
+  return validUtf8(text);
+}
+
 std::string printable(std::string_view text) {
   const std::string valid = validUtf8(text);
   std::string shown;

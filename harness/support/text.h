@@ -21,6 +21,8 @@ std::string shellJoin(std::span<const std::string> words);
 
 /// Valid UTF-8 without NUL: any other byte becomes U+FFFD.
 std::string validUtf8(std::string_view text);
+/// The last `bytes` at most, as valid UTF-8, and from the start of a line if one is near.
+std::string endOf(std::string_view text, std::size_t bytes);
 /// Safe on one line of a terminal: control characters are spelled out, as \x1b.
 std::string printable(std::string_view text);
 /// The columns that it takes on a terminal.

@@ -10,7 +10,9 @@
 #include <cstring>
 #include <ctime>
 #include <deque>
+#include <filesystem>
 #include <fmt/format.h>
+#include <unistd.h>
 
 namespace irfarm::runtime {
 namespace {
@@ -35,11 +37,20 @@ std::string readFile(const std::string& path, std::string_view magic) {
   return bytes;
 }
 
+/// An older plain file stays as it was unless all is written.
 void writeFile(const std::string& path, std::string_view bytes) {
-  File file(std::fopen(path.c_str(), "wb"));
+  std::error_code ignored;
+  const bool replaces =
+      std::filesystem::is_regular_file(std::filesystem::symlink_status(path, ignored));
+  const std::string draft = replaces ? fmt::format("{}.{}.tmp", path, ::getpid()) : path;
+  File file(std::fopen(draft.c_str(), "wb"));
   if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
-      std::fflush(file.get()) != 0)
-    throw InputError(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+      std::fflush(file.get()) != 0 || (replaces && std::rename(draft.c_str(), path.c_str()) != 0)) {
+    const std::string cause = std::strerror(errno);
+    if (replaces)
+      std::remove(draft.c_str());
+    throw InputError(fmt::format("cannot write {}: {}", path, cause));
+  }
 }
 
 /// Puts `subject` before any InputError of `work`.
@@ -113,6 +124,25 @@ std::string pathFor(std::string path, unsigned replica) {
   for (std::size_t at = path.find(placeholder); at != path.npos; at = path.find(placeholder, at))
     path.replace(at, placeholder.size(), std::to_string(replica));
   return path;
+}
+
+void requireOutputsApart(const RunOptions& options) {
+  std::vector<std::string> outputs = options.outputs;
+  outputs.insert(outputs.end(), {options.metrics, options.profile, options.trace});
+  for (const WatchRequest& watch : options.watches)
+    outputs.push_back(watch.file);
+  std::set inputs{options.module};
+  for (unsigned replica = 0; replica < options.replicas; ++replica)
+    for (const std::string& input : options.inputs)
+      inputs.insert(pathFor(input, replica));
+  std::error_code ignored;
+  for (unsigned replica = 0; replica < options.replicas; ++replica)
+    for (const std::string& pattern : outputs)
+      if (const std::string path = pathFor(pattern, replica);
+          std::filesystem::is_regular_file(path, ignored))
+        for (const std::string& input : inputs)
+          if (std::filesystem::equivalent(path, input, ignored))
+            throw InputError(path + " is an input, and is left as it is");
 }
 
 /// Members are in the order of their dependence, so that an error frees them safely.
@@ -284,6 +314,7 @@ private:
 } // namespace
 
 void run(const RunOptions& options) {
+  requireOutputsApart(options);
   Metrics metrics;
   Invocation invocation(options);
   std::optional<double> deviceSeconds;

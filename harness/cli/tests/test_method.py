@@ -61,6 +61,15 @@ def test_sides_that_share_a_file_never_run_at_once(farm, script):
     assert "because they share files, such as state" in " ".join(farm.compare()["notes"])
 
 
+def test_no_sample_finds_its_work_done_by_the_other_side(farm):
+    # Like make, b builds only what is not there. It cleans up afterwards, and a beforehand.
+    build = "work=0; [ -e built ] || { work=100; touch built; }"
+    script = f"[ $WHO = b ] || rm -f built; {build}; [ $WHO = a ] || rm built"
+    farm.suite(counting("$work", before=script), min_samples=4, max_samples=4)
+    farm.run()
+    assert {each["value"] for each in farm.table("readings")} == {100}
+
+
 def test_sides_that_fail_only_together_are_measured_apart(farm):
     # A socket is no file, so only the failure shows that they share it.
     source = """

@@ -15,6 +15,7 @@ bundled = pytest.mark.skipif(not (BIN / "irfarm-compile").exists(), reason="need
         (': "$output"', 3),
         ('[ $WHO = b ] || echo x > "$output"', 1),
         ('[ $WHO = a ] || echo x > "$output"', 3),
+        ('echo x > "$output.d"; [ $WHO = b ] || echo x > "$output"', 1),
         ('touch "$output"; [ $WHO = b ] || echo x > "$output"', 1),
     ],
 )
@@ -155,6 +156,14 @@ def test_skipped_dropped_and_added_benchmarks(farm):
     for head in ([took("x", 1)], [took("x", 1), skipped]):
         result = replay(farm, [took("x", 1), took("wide", 1)], head, status=3)
         assert row(result["cases"], phase="wide")["verdict"] == "missing"
+
+
+def test_a_benchmark_with_only_aggregates_is_judged_on_its_mean(farm):
+    def mean(time):
+        kind = {"run_type": "aggregate", "aggregate_name": "mean", "run_name": "y"}
+        return [took("x", 1), took("y_mean", time) | kind]
+
+    assert row(replay(farm, mean(1), mean(3), status=1)["findings"])["phase"] == "y"
 
 
 def test_a_benchmarks_counter_alarms_only_in_a_stated_direction(farm):

@@ -17,21 +17,26 @@ function levelsOf(series) {
 
 /** At least a threshold either way, or the noise of a flat series would fill its chart. */
 function rangeOf(series) {
-  const [low, high] = extentOf(levelsOf(series).flat().map(({ value }) => value));
+  const [low, high] = extentOf(levelsOf(series).flatMap((levels) => cornersOf(series, levels)).map(({ value }) => value));
   const middle = (low + high) / 2;
   const margin = Math.min(series.threshold, 0.5);
   return extentOf([low, high, middle * (1 - margin), middle * (1 + margin)]);
 }
 
-/** The corners of a stretch's line. Where bisection placed a change between two levels, it steps there. */
+/** The corners of a stretch's line. Where bisection placed changes between two levels, it steps at each. */
 function cornersOf(series, levels) {
   return levels.flatMap((level, index) => {
     const last = levels[index - 1];
-    const inside = series.changes.filter(({ verdict, from, to }) =>
-      last && verdict !== "refuted" && from >= last.point && to <= level.point && to - from < level.point - last.point);
-    if (inside.length === 0) return [level];
-    const [from, to] = extentOf(inside.flatMap((change) => [change.from, change.to]));
-    return [{ point: from, value: last.value }, { point: to, value: level.value }, level];
+    const inside = series.changes.filter(({ verdict, from, to, ends }) => last && verdict !== "refuted" && ends[1] !== null
+      && from >= last.point && to <= level.point && to - from < level.point - last.point);
+    sortBy(inside, ({ to }) => to, 1);
+    let reached = last?.point;
+    const corners = inside.flatMap(({ from, to, ends }) => {
+      const start = Math.max(from, reached);
+      reached = to;
+      return [{ point: start, value: ends[0] }, { point: to, value: ends[1] }];
+    });
+    return [...corners.filter(({ point }) => point < level.point), level];
   });
 }
 

@@ -1,4 +1,4 @@
-#include "harness/bisect/trials.h"
+#include "harness/bisect/farm_trials.h"
 
 #include "harness/plan/programs.h"
 #include "harness/plan/selection.h"
@@ -44,24 +44,19 @@ void narrow(judge::Comparison& comparison, const Run& wanted) {
 
 } // namespace
 
-Trial trialOf(std::shared_ptr<const Run> run, std::uint32_t base, std::uint32_t head) {
-  const judge::Evidence evidence(*run);
-  return {std::move(run), judge::compare({&evidence, base}, {&evidence, head})};
-}
-
-Trials::Trials(farm::Farm& farm, std::string variant, bool isFresh)
+FarmTrials::FarmTrials(farm::Farm& farm, std::string variant, bool isFresh)
     : job(farm), subject(std::move(variant)), isFresh(isFresh) {
   if (!isFresh && fs::is_directory(farm.store().path()))
     stored = farm.store().list(store::Extent::Outline);
 }
 
-plan::Selection Trials::selectionOf(const Request& request) const {
+plan::Selection FarmTrials::selectionOf(const Request& request) const {
   return {subject.empty() ? std::vector<std::string>() : std::vector{subject}, job.selection().only,
           request.named};
 }
 
-std::optional<Trial> Trials::recall(const git::Commit& base, const git::Commit& head,
-                                    const Request& request) {
+std::optional<Trial> FarmTrials::recall(const git::Commit& base, const git::Commit& head,
+                                        const Request& request) {
   // A build's own programs are matched by its key, so here they are made not to exist.
   const plan::Plan plan = plan::makePlan(
       job.suite(), plan::Recipe{selectionOf(request), {{{.name = "any"}, "/nonexistent"}}});
@@ -77,7 +72,7 @@ std::optional<Trial> Trials::recall(const git::Commit& base, const git::Commit& 
         (outline.header.purpose == Purpose::Probe && request.purpose != Purpose::Probe))
       return std::nullopt;
     const std::shared_ptr<const Run> run = load();
-    if (!run || !run->header.complete || run->header.suiteText != job.suite().text ||
+    if (!run || !run->header.complete || run->header.suiteHash != wanted.header.suiteHash ||
         !std::ranges::includes(casesOf(*run), cases))
       return std::nullopt;
     Trial trial = trialOf(run, *first, *second);
@@ -104,7 +99,7 @@ std::optional<Trial> Trials::recall(const git::Commit& base, const git::Commit& 
   return std::nullopt;
 }
 
-std::vector<plan::Install> Trials::build(const std::vector<git::Commit>& commits) {
+std::vector<plan::Install> FarmTrials::build(const std::vector<git::Commit>& commits) {
   std::vector<git::Revision> revisions;
   revisions.reserve(commits.size());
   for (const git::Commit& commit : commits)
@@ -112,20 +107,22 @@ std::vector<plan::Install> Trials::build(const std::vector<git::Commit>& commits
   return job.build(revisions);
 }
 
-std::shared_ptr<const Run> Trials::measure(std::vector<plan::Install> installs,
-                                           const Request& request) {
+std::shared_ptr<const Run> FarmTrials::measure(std::vector<plan::Install> installs,
+                                               const Request& request) {
   const farm::Reuse reuse =
       isFresh || request.isFresh ? farm::Reuse::Nothing : farm::Reuse::Anything;
   return taken.emplace_back(std::make_shared<const Run>(job.measureWhole(
       {selectionOf(request), std::move(installs), request.purpose, request.focus}, reuse)));
 }
 
-std::vector<Trial> Trials::compare(const git::Commit& base, const std::vector<git::Commit>& heads,
-                                   const Request& request) {
+std::vector<Trial> FarmTrials::compareAll(const git::Commit& base,
+                                          const std::vector<git::Commit>& heads,
+                                          const Request& request) {
   std::vector<Trial> trials(heads.size());
   std::vector<git::Commit> needed{base};
   for (std::size_t index = 0; index < heads.size(); ++index) {
-    if (!request.isFresh)
+    // A night keeps a run of its own, which marks its line in the history.
+    if (!request.isFresh && request.purpose != Purpose::Night)
       trials[index] = recall(base, heads[index], request).value_or(Trial());
     if (!trials[index].run)
       needed.push_back(heads[index]);
@@ -145,8 +142,21 @@ std::vector<Trial> Trials::compare(const git::Commit& base, const std::vector<gi
   return trials;
 }
 
-Trial Trials::compare(const git::Commit& base, const git::Commit& head, const Request& request) {
-  return compare(base, std::vector{head}, request).front();
+Trial FarmTrials::measureAlone(const git::Commit& commit, const Request& request) {
+  return trialOf(measure(build({commit}), request), 0, 0);
+}
+
+Trial FarmTrials::compareCopies(const git::Commit& commit) {
+  std::vector<plan::Install> installs = build({commit});
+  installs.push_back(job.copyOf(installs.front()));
+  return trialOf(measure(installs, {.purpose = Purpose::Control}), 0, 1);
+}
+
+std::size_t FarmTrials::width() const {
+  // More probes at once save few rounds, and each costs a build. Builds in one folder take turns,
+  // and then a wider search is only a longer one.
+  constexpr std::size_t most = 15;
+  return job.buildsInTurn() ? 1 : std::min(job.width(), most);
 }
 
 } // namespace irfarm::bisect

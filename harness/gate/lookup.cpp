@@ -1,6 +1,5 @@
-#include "harness/cli/candidates.h"
+#include "harness/gate/lookup.h"
 
-#include "harness/cli/output.h"
 #include "harness/history/ancestry.h"
 #include "harness/record/fields.h"
 #include "harness/support/error.h"
@@ -9,7 +8,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 
-namespace irfarm::cli {
+namespace irfarm::gate {
 
 using record::Purpose;
 using record::Run;
@@ -20,8 +19,6 @@ namespace {
 
 constexpr std::size_t shortestHash = 4;
 constexpr std::size_t longestSuggestion = 400;
-
-bool isWhole(const Entry& entry) { return entry.run.header.purpose <= Purpose::Night; }
 
 std::string suggestFrom(const std::string& name, const std::set<std::string>& known) {
   const std::string text = suggest(name, std::vector(known.begin(), known.end()));
@@ -51,8 +48,8 @@ std::vector<std::uint32_t> Wanted::subjectsIn(const Run& run) const {
   std::vector<std::uint32_t> found;
   for (std::uint32_t index = 0; index < run.subjects.size(); ++index) {
     const Subject& subject = run.subjects[index];
-    // All commits of an imported history bear one name, which stands for the newest.
-    if (subject.name == text && (subject.variant != text || subject.commit == commit))
+    // A branch's name, or that of an imported history, has been borne by other commits too.
+    if (subject.name == text && subject.commit == commit)
       return {index};
     if (!commit.empty() && subject.commit == commit && (!variant || subject.variant == *variant))
       found.push_back(index);
@@ -60,37 +57,37 @@ std::vector<std::uint32_t> Wanted::subjectsIn(const Run& run) const {
   return found;
 }
 
-Candidates::Candidates(const CompareOptions& options)
-    : options(options), store(options.store, warn), entries(store.list(store::Extent::Names)) {
+Lookup::Lookup(const Question& question, const std::function<void(const std::string&)>& warn)
+    : question(question), store(question.store, warn), entries(store.list(store::Extent::Names)) {
   if (entries.empty())
-    throw InputError(fmt::format("{} holds no readable run", options.store));
+    throw InputError(fmt::format("{} holds no readable run", question.store));
   // A file is named after its run, unless it was renamed.
   const auto isNamed = [&](const Entry& entry) {
-    return entry.path.filename().native().starts_with(options.run);
+    return entry.path.filename().native().starts_with(question.run);
   };
-  if (!options.run.empty() &&
+  if (!question.run.empty() &&
       std::ranges::any_of(entries, [&](Entry& entry) { return isNamed(entry) && allows(entry); }))
     std::erase_if(entries, std::not_fn(isNamed));
 }
 
-bool Candidates::allows(Entry& entry) {
+bool Lookup::allows(Entry& entry) {
   if (entry.run.header.id.empty() && !entry.run.subjects.empty())
     entry.run = store.load(entry, store::Extent::Outline).value_or(Run());
   const record::Header& header = entry.run.header;
-  if (entry.run.subjects.empty() || !(options.suite.empty() || header.suite == options.suite))
+  if (entry.run.subjects.empty() || !(question.suite.empty() || header.suite == question.suite))
     return false;
-  return options.run.empty() ? header.purpose <= Purpose::Confirm
-                             : header.id.starts_with(options.run);
+  return question.run.empty() ? header.purpose <= Purpose::Confirm
+                              : header.id.starts_with(question.run);
 }
 
-const Subject* Candidates::newestSubject(const std::function<bool(const Subject&)>& matches) {
+const Subject* Lookup::newestSubject(const std::function<bool(const Subject&)>& matches) {
   for (Entry& entry : entries)
     if (std::ranges::any_of(entry.run.subjects, matches) && allows(entry))
       return &*std::ranges::find_if(entry.run.subjects, matches);
   return nullptr;
 }
 
-std::optional<std::string> Candidates::commitOf(const std::string& revision) {
+std::optional<std::string> Lookup::commitOf(const std::string& revision) {
   std::set<std::string> hashes;
   for (const Entry& entry : entries)
     for (const Subject& subject : entry.run.subjects)
@@ -113,10 +110,18 @@ std::optional<std::string> Candidates::commitOf(const std::string& revision) {
   return resolved;
 }
 
-Wanted Candidates::resolve(const std::string& text) {
-  if (const Subject* named = newestSubject([&](const Subject& each) { return each.name == text; }))
-    return {text, named->commit,
-            named->variant.empty() ? std::nullopt : std::optional(named->variant)};
+Wanted Lookup::resolve(const std::string& text) {
+  if (const Subject* named =
+          newestSubject([&](const Subject& each) { return each.name == text; })) {
+    Wanted wanted{text, named->commit,
+                  named->variant.empty() ? std::nullopt : std::optional(named->variant)};
+    // The branch may have moved on to a commit that was measured under another name.
+    if (const auto now =
+            named->depth > 0 && question.run.empty() ? commitOf(wanted.revision()) : std::nullopt;
+        now && newestSubject([&](const Subject& each) { return each.commit == *now; }))
+      wanted.commit = *now;
+    return wanted;
+  }
   // A revision may hold an @ itself, so the whole text is tried last.
   for (auto at = text.find('@', 1); at != std::string::npos; at = text.find('@', at + 1))
     if (at + 1 < text.size() && text[at + 1] != '{')
@@ -124,50 +129,33 @@ Wanted Candidates::resolve(const std::string& text) {
         return {text, *commit, text.substr(0, at)};
   if (const auto commit = commitOf(text))
     return {text, *commit};
-  failToFind(text, "");
+  failToName(text, "");
 }
 
-std::optional<Run> Candidates::newestWith(const std::vector<Wanted>& wanted,
-                                          const std::string& suite) {
-  const auto holdsAll = [&](Entry& entry) {
+std::vector<const Entry*> Lookup::runsWith(const std::vector<Wanted>& wanted,
+                                           const std::string& suite) {
+  std::vector<const Entry*> found;
+  for (Entry& entry : entries)
     // Variants are in the outline, so commits alone decide whether to read that.
-    return std::ranges::none_of(
-               wanted,
-               [&](const Wanted& each) {
-                 return Wanted{each.text, each.commit}.subjectsIn(entry.run).empty();
-               }) &&
-           allows(entry) && (suite.empty() || entry.run.header.suite == suite) &&
-           std::ranges::none_of(
-               wanted, [&](const Wanted& each) { return each.subjectsIn(entry.run).empty(); });
-  };
-  const Entry* unpublished = nullptr;
-  for (const bool wantsWhole : {true, false}) {
-    bool isKilled = false;
-    for (Entry& entry : entries) {
-      if (!holdsAll(entry) || (wantsWhole && !isWhole(entry)))
-        continue;
-      if (entry.isJournal()) {
-        unpublished = unpublished ? unpublished : &entry;
-        isKilled |= !store::isInUse(entry.path);
-      } else if (std::optional<Run> run = store.load(entry)) {
-        if (unpublished && unpublished < &entry)
-          warn(fmt::format("the newer run {} is unfinished, and is passed over; --run reads it",
-                           unpublished->run.header.id));
-        passedKilledRun |= isKilled;
-        return run;
-      } else {
-        entry.run.subjects.clear();
-      }
-    }
-  }
-  return unpublished ? store.load(*unpublished) : std::nullopt;
+    if (std::ranges::none_of(wanted,
+                             [&](const Wanted& each) {
+                               return Wanted{each.text, each.commit}.subjectsIn(entry.run).empty();
+                             }) &&
+        allows(entry) && (suite.empty() || entry.run.header.suite == suite) &&
+        std::ranges::none_of(
+            wanted, [&](const Wanted& each) { return each.subjectsIn(entry.run).empty(); }))
+      found.push_back(&entry);
+  return found;
 }
 
-Run Candidates::require(const Wanted& wanted, const std::string& suite) {
-  if (std::optional<Run> run = newestWith({wanted}, suite))
-    return std::move(*run);
+std::shared_ptr<const Loaded> Lookup::load(const Entry& entry) const {
+  std::optional<Run> run = store.load(entry);
+  return run ? std::make_shared<const Loaded>(std::move(*run)) : nullptr;
+}
+
+void Lookup::failToFind(const Wanted& wanted, const std::string& suite) {
   if (wanted.commit.empty())
-    failToFind(wanted.text, suite);
+    failToName(wanted.text, suite);
   for (const Entry& entry : entries)
     if (const record::Header& header = entry.run.header;
         header.purpose > Purpose::Confirm && !wanted.subjectsIn(entry.run).empty())
@@ -175,11 +163,11 @@ Run Candidates::require(const Wanted& wanted, const std::string& suite) {
                                    record::nameOf(header.purpose), header.id));
   throw InputError(fmt::format("no readable run{} in {} has '{}' (commit {}); `irfarm run --rev` "
                                "measures it",
-                               suite.empty() ? "" : " of suite " + suite, options.store,
+                               suite.empty() ? "" : " of suite " + suite, question.store,
                                wanted.text, git::shortHash(wanted.commit)));
 }
 
-void Candidates::failToFind(const std::string& text, const std::string& suite) {
+void Lookup::failToName(const std::string& text, const std::string& suite) {
   std::set<std::string> names;
   std::set<std::string> suites;
   std::set<std::string> ids;
@@ -187,21 +175,22 @@ void Candidates::failToFind(const std::string& text, const std::string& suite) {
     const bool isAllowed = allows(entry);
     const record::Header& header = entry.run.header;
     suites.insert(header.suite);
-    if (options.suite.empty() || header.suite == options.suite)
+    if (question.suite.empty() || header.suite == question.suite)
       ids.insert(header.id);
     for (const Subject& subject : entry.run.subjects)
       if (isAllowed && (suite.empty() || header.suite == suite))
         names.insert(subject.name);
   }
-  if (!options.suite.empty() && !suites.contains(options.suite))
-    throw InputError(fmt::format("{} has no suite '{}'{}", options.store, options.suite,
-                                 suggestFrom(options.suite, suites)));
-  if (std::ranges::none_of(ids, [&](const std::string& id) { return id.starts_with(options.run); }))
-    throw InputError(fmt::format("{} has no run '{}'{}", options.store, options.run,
-                                 suggestFrom(options.run, ids)));
+  if (!question.suite.empty() && !suites.contains(question.suite))
+    throw InputError(fmt::format("{} has no suite '{}'{}", question.store, question.suite,
+                                 suggestFrom(question.suite, suites)));
+  if (std::ranges::none_of(ids,
+                           [&](const std::string& id) { return id.starts_with(question.run); }))
+    throw InputError(fmt::format("{} has no run '{}'{}", question.store, question.run,
+                                 suggestFrom(question.run, ids)));
   throw InputError(fmt::format("no readable run{} in {} has a subject or revision '{}'{}",
-                               suite.empty() ? "" : " of suite " + suite, options.store, text,
+                               suite.empty() ? "" : " of suite " + suite, question.store, text,
                                suggestFrom(text, names)));
 }
 
-} // namespace irfarm::cli
+} // namespace irfarm::gate
