@@ -56,12 +56,25 @@ public:
   }
 
   Pair compare(const git::Commit& base, const git::Commit& head) override {
-    trials.say(
-        fmt::format("comparing {} with {}", git::shortHash(head.hash), git::shortHash(base.hash)));
-    return read(trials.compare(base, head, {.named = {target.caseName()}}), base);
+    // Nobody is blamed on the samples that raised the suspicion, or on a failure that was stored.
+    const bool areEnds = base.hash == result.good.hash && head.hash == result.bad.hash;
+    return measure(base, head, target.isFailure() || (isThorough && areEnds));
   }
 
+  Pair compareAfresh(const git::Commit& base, const git::Commit& head) override {
+    return measure(base, head, true);
+  }
+
+  bool isThorough = false;
+
 private:
+  Pair measure(const git::Commit& base, const git::Commit& head, bool isFresh) {
+    trials.say(
+        fmt::format("comparing {} with {}", git::shortHash(head.hash), git::shortHash(base.hash)));
+    return read(trials.compare(base, head, {.named = {target.caseName()}, .isFresh = isFresh}),
+                base);
+  }
+
   std::optional<Row> rowIn(const Comparison& comparison) const {
     const Row* row = target.findIn(comparison);
     return row ? std::optional(*row) : std::nullopt;
@@ -130,6 +143,10 @@ void takeAccounted(Trials& trials, const git::Graph& graph, Bisection& result, T
     double error = target.errorOf(target.row());
     std::vector<Step*> causes;
     for (std::size_t index = 0; index < pairs.size(); ++index) {
+      // Another workload may well tell apart the commits that this one could not.
+      if (result.steps[index].kind != Step::Kind::Confirmed &&
+          target.row().workload != result.target.workload)
+        continue;
       const Row* row = target.findIn(pairs[index]);
       const double effect = row ? target.effectOf(*row).value_or(0) : 0;
       if (effect <= 0 || (row->verdict != stats::Verdict::Regressed && effect < target.total() / 2))
@@ -163,6 +180,7 @@ Bisection bisectFirst(Trials& trials, const git::Graph& graph, const git::Commit
   trials.say(fmt::format("bisecting on {} {} of {}", target.row().series->phase,
                          target.row().series->metric, target.caseName()));
   TrialOracle oracle(trials, graph, target, result);
+  oracle.isThorough = options.isThorough;
   git::Commit start = good;
   double total = target.total();
   bool isOneLine = true;
@@ -181,7 +199,9 @@ Bisection bisectFirst(Trials& trials, const git::Graph& graph, const git::Commit
       total = *rest.effect;
     }
   }
-  SearchOptions searching{trials.width(), options.firstParent};
+  SearchOptions searching{.width = trials.width(),
+                          .firstParent = options.firstParent,
+                          .doubtsGradual = options.isThorough};
   if (options.isThorough && isOneLine && !target.isFailure())
     searching.smallest = target.smallest();
   result.steps = search(oracle, start, bad, total, searching);

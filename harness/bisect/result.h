@@ -31,7 +31,7 @@ struct Bisection {
   git::Commit bad;
   std::string variant;
   judge::Row target;       ///< The series that was followed, between good and bad.
-  std::vector<Step> steps; ///< Oldest first. Empty only with a `fork`.
+  std::vector<Step> steps; ///< Oldest first. Empty with a `fork`, or if it did not show again.
   /// Where good's line left bad's, if that has the change already: good has a gain that bad lacks.
   std::optional<git::Commit> fork;
   std::vector<Skip> skipped;

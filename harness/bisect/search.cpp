@@ -163,6 +163,10 @@ public:
       return steps.push_back(locator.gradual());
     }
     const auto [step, effect] = locator.locate();
+    if (step.kind == Step::Kind::Gradual && options.doubtsGradual)
+      if (const Oracle::Pair again = oracle.compareAfresh(good, bad);
+          again.effect && !again.regressed)
+        return;
     // Beside a commit on a branch, the parts overlap what is outside the range.
     const bool leavesMuch =
         total - effect > std::min(remainderShare * total, options.smallest.value_or(total)) ||
@@ -180,7 +184,8 @@ public:
     std::vector<Step> entered;
     for (std::size_t index = 0; index < steps.size(); ++index) {
       const Step& step = steps[index];
-      const SearchOptions anyParent{options.width, false, options.smallest};
+      SearchOptions anyParent = options;
+      anyParent.firstParent = false;
       Explainer inner(oracle, anyParent);
       if (step.kind == Step::Kind::Confirmed && step.commits.back().parents.size() > 1) {
         inner.explain(step.before, step.commits.back(), effects[index]);
@@ -220,8 +225,8 @@ private:
 std::vector<Step> search(Oracle& oracle, const git::Commit& good, const git::Commit& bad,
                          double total, const SearchOptions& options) {
   // Only along one line do the parts of a range add up to it.
-  const SearchOptions first{options.width, options.firstParent || options.smallest,
-                            options.smallest};
+  SearchOptions first = options;
+  first.firstParent |= options.smallest.has_value();
   Explainer explainer(oracle, first);
   explainer.explain(good, bad, total);
   if (first.firstParent && !options.firstParent)

@@ -28,6 +28,10 @@ public:
                                                    double cut, bool isFresh) = 0;
   /// An ordinary comparison.
   virtual Pair compare(const git::Commit& base, const git::Commit& head) = 0;
+  /// The same, with no earlier sample.
+  virtual Pair compareAfresh(const git::Commit& base, const git::Commit& head) {
+    return compare(base, head);
+  }
 };
 
 struct SearchOptions {
@@ -35,6 +39,8 @@ struct SearchOptions {
   bool firstParent = false;
   /// Where it is set, all else in the range is measured too, and any effect above this is followed.
   std::optional<double> smallest;
+  /// Leaves out a change that no commit shows alone, unless new samples show it again.
+  bool doubtsGradual = false;
 };
 
 /// Where the effect `total` of `bad` against `good` came in, oldest first.

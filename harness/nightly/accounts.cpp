@@ -144,8 +144,8 @@ bool isAcknowledged(const Account& account, const Debt& debt,
     // One commit stands for the debt only if it was named once the debt could be seen.
     if (item.from.empty()
             ? item.date > debt.date && (item.commit == debt.from || item.commit == end)
-            : item.includes(graph, end) &&
-                  (item.from == debt.from || !item.includes(graph, debt.from)))
+            : item.includes(graph, end) && (debt.from.empty() || item.from == debt.from ||
+                                            graph.isAncestor(item.from, debt.from)))
       return true;
   }
   return !debt.culprits.empty() && culprits.empty();

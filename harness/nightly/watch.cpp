@@ -179,6 +179,10 @@ private:
     while (!targets.empty()) {
       Bisection found =
           bisect::bisectFirst(*finding.trials, graph, good, bad, targets, {.isThorough = true});
+      if (found.steps.empty() && !found.fork) {
+        dismiss(check, found);
+        continue;
+      }
       if (found.steps.empty())
         alarming.insert(found.target.workload);
       for (const Step& step : found.steps)
@@ -199,6 +203,27 @@ private:
           same->workloads.push_back(workload);
     }
     std::erase_if(check.accepted, [&](const std::string& each) { return alarming.contains(each); });
+  }
+
+  /// It did not show a second time, so it blames nobody, and is owed until a third has decided.
+  void dismiss(Check& check, const Bisection& bisection) {
+    const Row& seen = bisection.target;
+    const Case item{check.variant, seen.workload, labelOf(seen)};
+    for (Row& row : check.comparison.rows)
+      if (isOf(row, item) && row.series == seen.series && row.verdict == Verdict::Regressed) {
+        row.verdict = row.failures.empty() ? Verdict::Inconclusive : Verdict::Failed;
+        row.note = "it did not show when it was measured again";
+      }
+    for (Account& account : state.accounts) {
+      if (!account.isInSuite || account.variant != item.variant || account.name() != item.name())
+        continue;
+      for (Debt& debt : account.debts)
+        debt.hasAlarmed &= seen.failures.empty();
+      if (seen.failures.empty())
+        account.debts.push_back({bisection.good.hash, bisection.bad.hash, seen.series->phase,
+                                 seen.series->metric, "two measurements disagree", head.hash,
+                                 means.now});
+    }
   }
 
   /// Where commits could not be told apart, none was measured to cause it, so all must be.
