@@ -44,6 +44,8 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "kills": (clusters.kills, 100),
     "coordinator": (clusters.coordinator, 3),
     "steps": (history.steps, 100),
+    "tcpd": (history.tcpd, 1),
+    "nights": (history.played_nights, 10_000),
     "year": (history.year, 3),
     "html": (pages.comparison, 5),
     "html-year": (pages.year, 5),

@@ -2,12 +2,14 @@
 
 import importlib.util
 import json
+import os
+
 import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from rig import Command, Result, Rig, call, usage_of
+from rig import Command, Result, Rig, RigError, call, usage_of
 
 # A mark this near a planted step has found it.
 TOLERANCE = 2
@@ -59,6 +61,57 @@ def steps(rig: Rig, runs: int) -> Iterator[Result]:
             f"at most our {scores[kind]:.3f}",
             max(default, floored) <= scores[kind],
         )
+
+
+def tcpd_f1(marks: set[int], annotations: Sequence[Sequence[int]]) -> float:
+    """As its authors score it. The start counts as a change, and a mark may be five values off."""
+
+    def hits(truth: set[int]) -> int:
+        left = marks | {0}
+        for change in sorted(truth):
+            if near := [(abs(mark - change), mark) for mark in left if abs(mark - change) <= 5]:
+                left.remove(min(near)[1])
+        return len(marks | {0}) - len(left)
+
+    truths = [{0, *each} for each in annotations]
+    precision = hits(set().union(*truths)) / len(marks | {0})
+    recall = statistics.mean(hits(truth) / len(truth) for truth in truths)
+    return 2 * precision * recall / (precision + recall)
+
+
+def imported_marks(rig: Rig, values: Sequence[float | None]) -> set[int]:
+    """Costs are positive, so a series that is not is raised by twice its lowest value."""
+    folder = rig.new_folder("tcpd")
+    known = {index: value for index, value in enumerate(values) if value is not None}
+    offset = 0 if min(known.values()) > 0 else 1 - 2 * min(known.values())
+    rows = "".join(f"w,c{index},{value + offset:.9f},s\n" for index, value in known.items())
+    (folder / "in.csv").write_text("workload,commit,value,unit\n" + rows)
+    store: Command = ["--store", folder / "store"]
+    call([rig.irfarm, "import", folder / "in.csv", "--subject", "s", "--decimal", "point", *store])
+    (line,) = json.loads(call([rig.irfarm, "history", "--format", "json", *store]))["lines"]
+    return {int(change["head"].removeprefix("c")) for change in line["changes"]}
+
+
+def tcpd(rig: Rig, _: int) -> Iterator[Result]:
+    """The Turing Change Point Dataset, from tcpd/ in IRFARM_SHARED_DATA."""
+    if "IRFARM_SHARED_DATA" not in os.environ:
+        raise RigError("IRFARM_SHARED_DATA is not set")
+    folder = Path(os.environ["IRFARM_SHARED_DATA"]) / "tcpd"
+    ours, nothing = [], []
+    for name, marked in json.loads((folder / "annotations.json").read_text()).items():
+        path = folder / f"{name}.json"
+        if path.exists() and len(series := json.loads(path.read_text())["series"]) == 1:
+            ours.append(tcpd_f1(imported_marks(rig, series[0]["raw"]), list(marked.values())))
+            nothing.append(tcpd_f1(set(), list(marked.values())))
+    score, floor = statistics.mean(ours), statistics.mean(nothing)
+    target = f"above {floor:.3f}, that of reporting nothing"
+    yield Result(f"{len(ours)} series", f"F1 {score:.3f}", target, score > floor)
+
+
+def played_nights(rig: Rig, runs: int) -> Iterator[Result]:
+    """The real nightly logic on seeded projects with accidents. A run is one night."""
+    summary, *faults = call([rig.benchmark("nights"), str(rig.scaled(runs))]).splitlines()
+    yield Result(f"{rig.scaled(runs):,} nights", summary, "none lost or misplaced", not faults)
 
 
 def year(rig: Rig, runs: int) -> Iterator[Result]:

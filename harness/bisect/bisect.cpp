@@ -166,6 +166,18 @@ void takeAccounted(Trials& trials, const git::Graph& graph, Bisection& result, T
   });
 }
 
+/// The commit on `bad`'s line that a rebase made of `good`, if it costs no more than `cut` extra.
+std::optional<git::Commit> rebasedCopy(Oracle& oracle, const git::Commit& good,
+                                       const git::Commit& fork, const git::Commit& bad,
+                                       double cut) {
+  for (const git::Commit& commit : oracle.between(fork, bad))
+    if (commit.title == good.title && commit.hash != bad.hash)
+      return oracle.probe(good, {commit}, cut, false).front().value_or(cut) < cut
+                 ? std::optional(commit)
+                 : std::nullopt;
+  return std::nullopt;
+}
+
 } // namespace
 
 Bisection bisectFirst(Trials& trials, const git::Graph& graph, const git::Commit& good,
@@ -187,15 +199,18 @@ Bisection bisectFirst(Trials& trials, const git::Graph& graph, const git::Commit
   if (const auto fork = graph.mergeBase(good.hash, bad.hash); fork && fork->hash != good.hash) {
     // Against good, every commit on bad's line looks bad by whatever good has gained.
     const std::optional<double> gain = oracle.probe(good, {*fork}, total / 2, false).front();
+    const std::optional<git::Commit> copy =
+        gain > total / 2 ? rebasedCopy(oracle, good, *fork, bad, total / 2) : std::nullopt;
+    const git::Commit& from = copy ? *copy : *fork;
     const Oracle::Pair rest = gain > total / 2 || (gain && options.isThorough)
-                                  ? oracle.compare(*fork, bad)
+                                  ? oracle.compare(from, bad)
                                   : Oracle::Pair();
     if (rest.effect && !rest.regressed && gain > total / 2) {
       result.fork = fork;
       return result;
     }
     if ((isOneLine = rest.regressed)) {
-      start = *fork;
+      start = from;
       total = *rest.effect;
     }
   }

@@ -152,7 +152,11 @@ TEST(Worktree, HoldsChangesAndNewFilesAndTouchesNothing) {
 
   Repository repository(made.folder / "results");
   repository.leaveOut(made.folder / "results/");
+  const TempFolder objects;
+  repository.keepUncommittedIn(objects.path());
   const Commit commit = repository.require("WORKTREE").commit;
+  EXPECT_ANY_THROW(made.git({"cat-file", "-e", commit.hash}));
+  made.write(".git/objects/info/alternates", (objects.path() / "objects").string());
   EXPECT_THAT(records(made.git({"ls-tree", "-rz", "--name-only", commit.hash}), '\0'),
               ElementsAre("-new\nfile", ".gitignore", "edited", "results.txt", "results/README"));
   EXPECT_EQ(made.git({"show", commit.hash + ":edited"}), "new");

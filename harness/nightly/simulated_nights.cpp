@@ -83,7 +83,7 @@ private:
     else if (chance(3))
       ++edits[random.below(workloadCount)];
     else if (chance(2))
-      ledgers = {ledgers.back(), {}};
+      ledgers.emplace_back();
   }
 
   double now() const { return static_cast<double>(tonight); }

@@ -21,6 +21,7 @@ std::string SimulatedProject::add(std::vector<std::string> parents, std::size_t 
   node.commit = {.hash = fmt::format("{:012}", nodes.size()),
                  .parents = std::move(parents),
                  .depth = node.commit.depth + 1};
+  node.commit.title = std::to_string(patch);
   node.patch = patch;
   node.isGone = node.isCached = false;
   const auto [kind, workload, factor] = patches[patch];

@@ -50,10 +50,13 @@ protected:
 };
 
 TEST_F(StoreTest, JournalAndFileBothHoldTheWholeRun) {
-  OpenRun open = startWith(3);
-  EXPECT_EQ(textOf(*store.load(store.list().at(0))), textOf(open.run()));
-  const fs::path path = open.publish(true);
-  EXPECT_EQ(textOf(readRunFile(path, Extent::Whole)), textOf(open.run()));
+  {
+    OpenRun open = startWith(3);
+    EXPECT_EQ(textOf(*store.load(store.list().at(0))), textOf(open.run()));
+    const fs::path path = open.publish(true);
+    EXPECT_EQ(textOf(readRunFile(path, Extent::Whole)), textOf(open.run()));
+  }
+
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
 }
 

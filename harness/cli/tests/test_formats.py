@@ -80,7 +80,7 @@ def test_the_next_night_knows_the_last_commit_measured(farm, project):
     suite = farm.root / "suite.toml"
     suite.write_text(suite.read_text().replace('"project"', '"nights"'))
     project.night(status=3)
-    assert SLOWER in " ".join(project.last_night()["notes"])
+    assert {each["from"][:12] for each in project.last_night()["owed"]} == {SLOWER}
 
 
 @pytest.fixture

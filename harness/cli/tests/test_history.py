@@ -91,9 +91,13 @@ def test_a_culprit_on_a_merged_branch_alarms_until_it_is_acknowledged(farm, labe
     labelled.measure("night", second, last)
     assert row(labelled.line()["changes"], phase="work")["culprit"] is None
 
-    # The range holds the commit, although no run has measured it yet.
+    # The range holds the commit, but nothing shows yet that the commit caused it all.
     farm.cli("acknowledge", "side")
+    farm.cli("history", "--check", status=1)
+    farm.cli("acknowledge", f"{second}..{last}")
     farm.cli("history", "--check")
+    farm.cli("acknowledge", f"{second}..{last}", "--undo")
+
     farm.cli("acknowledge", culprit[:7], "--undo")
 
     labelled.measure("confirm", first, culprit)
@@ -143,13 +147,13 @@ def test_unpaired_commits_are_ordered_by_the_repository_at_hand(farm, labelled):
     assert row(line["changes"], phase="work")["culprit"] == commits[2]
 
 
-def test_compare_takes_revisions_and_prefers_whole_runs(farm, labelled):
+def test_compare_takes_revisions_and_their_newest_evidence(farm, labelled):
     first, second, third, probed = (labelled.commit(10) for _ in range(4))
-    night = labelled.measure("night", first, second)
-    labelled.measure("confirm", first, second)
+    labelled.measure("night", first, second)
+    again = labelled.measure("confirm", first, second)
     anchor = labelled.measure("anchor", first, third)
     probe = labelled.measure("probe", first, probed)
-    assert farm.compare(first[:7], "main~2")["head_run"] == night
+    assert farm.compare(first[:7], "main~2")["head_run"] == again
     assert farm.compare(first, third[:7])["head_run"] == anchor
     assert f"--run {probe}" in farm.cli("compare", first, probed, status=2).stderr
     assert farm.compare(first, probed, "--run", probe)["head_run"] == probe
@@ -175,7 +179,7 @@ def test_plain_subjects_and_bad_input(farm):
     farm.run()
     farm.suite(counting(), subjects=costs(a=1, b=300))
     farm.run()
-    (line,) = json.loads(farm.cli("history", "--format", "json", "--check").stdout)["lines"]
+    (line,) = json.loads(farm.cli("history", "--format", "json", "--check", status=1).stdout)["lines"]
     assert row(line["changes"], phase="work")["variant"] == "b"
     assert "no suite" in farm.cli("history", "--suite", "x", status=2).stderr
     assert "matches no case" in farm.cli("history", "--only", "x", status=2).stderr

@@ -171,6 +171,21 @@ def test_a_failed_notice_is_not_passed_over(project, command):
 
 
 @needs("mpirun")
+def test_a_cluster_night_needs_no_remote_on_its_nodes(farm, project, slurm):
+    project.git("config", "uploadpack.allowFilter", "true")
+    project.git("clone", "--filter=blob:none", f"file://{project.folder}", "../clone")
+    serve = farm.write("serve", '#!/bin/sh\n[ -z "$SLURM_JOB_ID" ] && git upload-pack "$@"', True)
+    project.git("-C", farm.root / "clone", "config", "remote.origin.uploadpack", serve)
+    project.suite(repo="clone")
+    project.night()
+    culprit = project.commit(w=100)
+    project.commit()
+    farm.write("cluster.toml", 'time = "10m"')
+    result = project.night("--cluster", "cluster.toml", under=slurm.login(farm.root), status=1)
+    assert culprit[:12] in result.stdout
+
+
+@needs("mpirun")
 def test_a_cluster_night_fetches_here_and_measures_there(farm, project, slurm):
     project.git("clone", ".", "../clone")
     project.suite(repo="clone")

@@ -52,6 +52,24 @@ def test_a_whole_job_uses_both_nodes_and_their_scratch(farm, slurm, launcher):
 
 
 @launchers
+def test_each_node_makes_the_scratch_on_its_own_disk(farm, slurm, launcher):
+    meet = "touch on-$(hostname); until [ -e on-node1 -a -e on-node2 ]; do sleep 0.01; done"
+    script = f'echo "$(hostname) $input" >> inputs; {meet}'
+    farm.suite(workload(script, sizes=[60], shards=SHARDS, **SOLO))
+    # Every rank gets an empty disk of its own at one path.
+    disk = farm.root / "disk"
+    disk.mkdir()
+    farm.write("private", f'#!/bin/sh\nmount -t tmpfs none {disk} && exec "$@"', executable=True)
+    start = ["mpirun", "--allow-run-as-root"] if launcher == "mpirun" else ["srun", "--mpi=pmix"]
+    private = [*start, "unshare", "--mount", str(farm.root / "private")]
+    job = submit(farm, slurm, launcher=private, scratch=f"{disk}/mine")
+    assert slurm.finish(job)["JobState"] == "COMPLETED", log(farm, job)
+    places = [line.split() for line in farm.lines("inputs")]
+    assert {host for host, _ in places} == {"node1", "node2"}
+    assert all(path.startswith(f"{disk}/mine/") for _, path in places)
+
+
+@launchers
 def test_the_early_signal_publishes_and_the_job_requeues_itself(farm, slurm, launcher):
     job = submit_gated(farm, slurm, launcher=launcher)
     # Slurm itself looks at time limits only twice a minute.

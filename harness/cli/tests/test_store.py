@@ -2,6 +2,8 @@
 
 import shlex
 
+import tomllib
+
 import h5py
 import pytest
 from conftest import SOLO, IRFARM, PATIENCE, row, wait_until, workload
@@ -25,7 +27,10 @@ def test_a_run_file_describes_itself(farm):
     farm.run()
     with h5py.File(farm.run_files()[0]) as file:
         assert file.attrs["format_version"] >= 1
-        assert file["run/suite_text"].asstr()[0] == (farm.root / "suite.toml").read_text()
+        stored = tomllib.loads(file["run/suite_text"].asstr()[0])
+        written = tomllib.loads((farm.root / "suite.toml").read_text())
+        masked = [{"name": name, "env": {"WHO": "***"}} for name in "ab"]
+        assert stored == written | {"subjects": masked}
         assert file["samples/cpu"].attrs["unit"] in ("s", b"s")
         assert file["samples/cpu"].compression
     machine = farm.table("machines")[0]

@@ -37,7 +37,7 @@ def test_the_profile_becomes_directives(farm):
 def test_options_reach_the_launcher_as_they_were_given(farm):
     name = "--$(touch ran) 'x\" \\"
     farm.suite(workload(), subjects={name: {}, "b": {}})
-    farm.write("launch", '#!/bin/sh\nprintf "%s\\0" "$TMPDIR" "$@" > seen', executable=True)
+    farm.write("launch", '#!/bin/sh\nprintf "%s\\0" "$IRFARM_SCRATCH" "$@" > seen', executable=True)
     odd = "`touch ran`\n#PBS -q x"
     profile = f"launcher = {json.dumps(['./launch', odd])}\nscratch = '$HERE/$$(touch ran);*'"
     script = script_for(farm, profile, f"--subject={name}", "--subject", "b", "--only=*")

@@ -1,0 +1,63 @@
+"""A cached build is used only while all that it ran and read is the same."""
+
+import pytest
+from conftest import needs, row
+
+
+def extend_build(farm, lines):
+    script = farm.root / "build.sh"
+    script.write_text(f"{script.read_text()}{lines}\n")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '. "$2/outside"; echo "w $COST" > "$1/costs/extra"',
+        'echo "w $("$2/outside" say)" > "$1/costs/extra"',
+    ],
+    ids=["sourced", "run"],
+)
+def test_a_file_outside_the_checkout_is_no_commits_fault(farm, project, line):
+    def set_cost(cost):
+        text = f'#!/bin/sh\nCOST={cost}\n[ "$1" != say ] || echo $COST\n'
+        farm.write("outside", text, executable=True)
+
+    set_cost(0)
+    extend_build(farm, line)
+    project.night()
+    quiet = project.commit()
+    project.night()
+    assert project.builds() == [project.first, quiet]
+    set_cost(300)
+    project.commit("Fix a typo")
+    assert "outside has changed" in project.night().stderr
+    assert project.builds().count(quiet) == 2
+
+
+def test_a_variable_that_nobody_listed_is_no_commits_fault(farm, project):
+    extend_build(farm, 'echo "w $MY_LEVEL" > "$1/costs/extra"')
+    farm.env["MY_LEVEL"] = "0"
+    project.night()
+    farm.env["MY_LEVEL"] = "300"
+    project.commit("Fix a typo")
+    project.night()
+    assert project.builds().count(project.first) == 2
+
+
+def test_the_variables_of_one_job_cost_no_build(farm, project):
+    for number in range(2):
+        farm.env |= {"GITHUB_RUN_ID": str(number), "MY_TOKEN": f"token-{number}"}
+        project.commit()
+        project.night()
+    assert len(project.builds()) == 2
+
+
+@needs("git-lfs")
+def test_large_files_are_checked_out_with_their_content(farm, project):
+    project.git("lfs", "install", "--local")
+    project.git("lfs", "track", "costs/large")
+    farm.write("repo/costs/large", "w 100\n")
+    project.commit()
+    farm.run("--rev", project.first, "--rev", "main")
+    cases = farm.compare(project.first, "main", status=1)["cases"]
+    assert row(cases, phase="pass")["ratio"] == pytest.approx(1.1, abs=0.01)
