@@ -3,7 +3,6 @@
 import importlib.util
 import json
 import os
-
 import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path

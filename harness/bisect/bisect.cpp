@@ -1,6 +1,7 @@
 #include "harness/bisect/bisect.h"
 
 #include "harness/bisect/search.h"
+#include "harness/bisect/suspects.h"
 #include "harness/git/repository.h"
 #include "harness/support/text.h"
 
@@ -178,6 +179,40 @@ std::optional<git::Commit> rebasedCopy(Oracle& oracle, const git::Commit& good,
   return std::nullopt;
 }
 
+/// An accepted commit may have been reverted, and another have brought the same cost back. The ends
+/// do not show that, so some commits on the way are probed, with all that say they revert.
+void lookPastReverts(Oracle& oracle, const Target& target, const Options& options,
+                     const SearchOptions& searching, Bisection& result) {
+  constexpr std::size_t spacedProbes = 8;
+  for (const Step& step : std::vector(result.steps)) {
+    if (step.kind != Step::Kind::Confirmed || !options.isAccepted(step, target.row()))
+      continue;
+    const std::vector<git::Commit> line =
+        firstParentsIn(oracle.between(step.commits.back(), result.bad));
+    const std::size_t stride = 1 + line.size() / (spacedProbes + 1);
+    std::vector<git::Commit> probed;
+    for (std::size_t index = 0; index + 1 < line.size(); ++index)
+      if (index % stride == 0 || line[index].title.starts_with("Revert"))
+        probed.push_back(line[index]);
+    if (probed.empty())
+      continue;
+    const double cut = target.effectOf(*step.row).value_or(0) / 2;
+    const std::vector<std::optional<double>> effects =
+        oracle.probe(step.before, probed, cut, false);
+    while (!probed.empty() && effects[probed.size() - 1].value_or(cut) >= cut)
+      probed.pop_back();
+    const Oracle::Pair rest =
+        probed.empty() ? Oracle::Pair() : oracle.compare(probed.back(), result.bad);
+    if (!rest.regressed)
+      continue;
+    for (Step& later : search(oracle, probed.back(), result.bad, *rest.effect, searching))
+      if (std::ranges::none_of(result.steps, [&](const Step& each) {
+            return each.commits.back().hash == later.commits.back().hash;
+          }))
+        result.steps.push_back(std::move(later));
+  }
+}
+
 } // namespace
 
 Bisection bisectFirst(Trials& trials, const git::Graph& graph, const git::Commit& good,
@@ -209,7 +244,8 @@ Bisection bisectFirst(Trials& trials, const git::Graph& graph, const git::Commit
       result.fork = fork;
       return result;
     }
-    if ((isOneLine = rest.regressed)) {
+    isOneLine = rest.regressed;
+    if (isOneLine) {
       start = from;
       total = *rest.effect;
     }
@@ -220,6 +256,8 @@ Bisection bisectFirst(Trials& trials, const git::Graph& graph, const git::Commit
   if (options.isThorough && isOneLine && !target.isFailure())
     searching.smallest = target.smallest();
   result.steps = search(oracle, start, bad, total, searching);
+  if (options.isAccepted && !target.isFailure())
+    lookPastReverts(oracle, target, options, searching, result);
   for (Step& step : result.steps)
     step.explained = {target.row()};
   takeAccounted(trials, graph, result, targets);

@@ -11,6 +11,8 @@ struct Options {
   bool isFresh = false;     ///< Use no stored samples.
   /// Follow every part of the change that passes the threshold, however small beside the rest.
   bool isThorough = false;
+  /// Whether a step's share of that row was acknowledged. It may be empty.
+  std::function<bool(const Step&, const judge::Row&)> isAccepted;
 };
 
 /// Follows the first of `targets`. It takes that one out, and every other that the same commits

@@ -93,14 +93,16 @@ public:
   Conditions conditionsOf(const std::string& recipe) {
     // Git's objects and compilers' caches change all the time, and are known by content.
     std::vector<fs::path> passedOver{origin / git::ask(origin, {"rev-parse", "--git-common-dir"})};
-    const auto add = [&](const char* variable, const char* below) {
+    const auto add = [&](const char* variable, const fs::path& below) {
       if (const char* folder = std::getenv(variable);
           folder && *folder == '/' && !isWithin(suiteFolder, fs::path(folder) / below))
         passedOver.push_back(fs::path(folder) / below);
     };
-    add("HOME", ".cache");
+    for (const char* tool : {"ccache", "sccache", "clang", "go-build", "zig", "pip", "uv"}) {
+      add("HOME", fs::path(".cache") / tool);
+      add("XDG_CACHE_HOME", tool);
+    }
     add("HOME", ".ccache");
-    add("XDG_CACHE_HOME", "");
     add("CCACHE_DIR", "");
     if (const auto own = settings.env.find("CCACHE_DIR"); own != settings.env.end())
       passedOver.emplace_back(own->second);

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <random>
 #include <set>
+#include <utility>
 
 namespace irfarm::build {
 
@@ -30,6 +31,9 @@ constexpr std::array clients{"docker", "podman", "sccache",   "bazel",  "bazelis
 constexpr const char* changedOnce = "changed during a build";
 constexpr const char* restless = "changes during every build";
 
+/// Stands before the path of a file that a build made.
+constexpr char madeMark = '+';
+
 bool isBelowAny(const fs::path& path, const std::set<fs::path>& folders) {
   for (fs::path each = path; each.has_relative_path(); each = each.parent_path())
     if (folders.contains(each))
@@ -49,6 +53,7 @@ struct Conditions::Record {
   Generation generation;
   std::string whyOver; ///< A build found that its files are not those of the others.
   FileFacts facts;
+  FileFacts made;     ///< Those that a build wrote and then used. The next makes one that has gone.
   FileFacts suspects; ///< They outlast the generation.
 };
 
@@ -68,17 +73,20 @@ Conditions::Record Conditions::read() const {
   };
   record.generation = {take("generation"), take("unwatched").empty()};
   record.whyOver = take("over");
-  for (const auto& [path, fact] : record.facts)
-    if (fact.content == changedOnce || fact.content == restless)
-      record.suspects.emplace(path, fact);
-  std::erase_if(record.facts,
-                [&](const auto& each) { return record.suspects.contains(each.first); });
+  for (const auto& [path, fact] : std::exchange(record.facts, {}))
+    if (path.starts_with(madeMark))
+      record.made.emplace(path.substr(1), fact);
+    else
+      (fact.content == changedOnce || fact.content == restless ? record.suspects : record.facts)
+          .emplace(path, fact);
   return record;
 }
 
 void Conditions::write(const Record& record) const {
   FileFacts all = record.facts;
   all.insert(record.suspects.begin(), record.suspects.end());
+  for (const auto& [path, fact] : record.made)
+    all.emplace(madeMark + path, fact);
   all["generation"] = {record.generation.name};
   all["unwatched"] = {record.generation.isWatched ? "" : "yes"};
   all["over"] = {record.whyOver};
@@ -100,6 +108,9 @@ Conditions::Generation Conditions::current() {
     return begin(record, record.whyOver);
   for (const auto& [path, fact] : record.facts)
     if (!stillHolds(path, fact))
+      return begin(record, printable(path) + " has changed");
+  for (const auto& [path, fact] : record.made)
+    if (std::error_code ignored; fs::exists(path, ignored) && !stillHolds(path, fact))
       return begin(record, printable(path) + " has changed");
   return record.generation;
 }
@@ -132,17 +143,26 @@ void Conditions::learn(const std::string& generation, const Trace& trace) {
       const fs::path path = resolved(each.first);
       return isBelowAny(path, written) || (each.first.ends_with('/') && writtenIn.contains(path));
     });
+  std::erase_if(record.made, [&](const auto& each) {
+    std::error_code ignored;
+    return isBelowAny(each.first, written) || !fs::exists(each.first, ignored);
+  });
   std::set<std::string> seen;
   for (const auto& [use, spelled] : trace.accesses) {
     const fs::path real = resolved(spelled);
     if (use == Use::Executed && std::ranges::count(clients, spelled.filename()) > 0)
       record.generation.isWatched = false;
-    if (isBelowAny(real, written) || !isInput(real, use) ||
-        !isInput(spelled.lexically_normal(), use))
+    if (!isInput(real, use) || !isInput(spelled.lexically_normal(), use))
       continue;
+    std::error_code ignored;
+    if (isBelowAny(real, written)) {
+      if ((use == Use::Read || use == Use::Executed) && !record.made.contains(real) &&
+          fs::is_regular_file(real, ignored))
+        record.made.emplace(real, examine(real));
+      continue;
+    }
     // The spelling is kept, so that a link that is pointed elsewhere shows.
     std::string path = cache.holds(spelled) || !spelled.has_filename() ? real : spelled;
-    std::error_code ignored;
     if (use == Use::Read && fs::is_directory(real, ignored) && !writtenIn.contains(real) &&
         !isWithin(cache.folder(), real) && !isWithin(fs::temp_directory_path(), real))
       path += '/';

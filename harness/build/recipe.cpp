@@ -22,7 +22,7 @@ constexpr double probeSeconds = 120;
 
 constexpr std::array toolVariables{"CC", "CXX", "FC", "CUDACXX", "CUDAHOSTCXX", "LD", "RUSTC"};
 
-/// Patterns for variables that differ from one job, terminal or node to the next.
+/// Patterns for variables that differ from one job, terminal or node to the next, as tokens may.
 constexpr std::string_view passingVariables =
     "_ PWD OLDPWD SHLVL TMPDIR TMP TEMP HOST HOSTNAME MAIL "
     "TERM* COLORTERM NO_COLOR LS_COLORS COLUMNS LINES DISPLAY WINDOWID STY TMUX* SSH_* VSCODE_* "
@@ -33,14 +33,14 @@ constexpr std::string_view passingVariables =
     "GFORTRAN_UNBUFFERED_* "
     "GITHUB_* RUNNER_* ACTIONS_* CI_* GITLAB_* BUILDKITE_* JENKINS_* BUILD_ID BUILD_NUMBER "
     "BUILD_TAG BUILD_URL "
+    "*TOKEN *JWT* *SECRET* *PASSWORD *ACCESS_KEY *ACCESS_KEY_ID *CREDENTIALS "
     "IRFARM_SUPERVIS* IRFARM_SCRATCH IRFARM_SILENCE IRFARM_CORE_LOCKS";
 
-bool isPassing(const std::string& name, const std::string& value) {
+bool isPassing(const std::string& name) {
   static const std::vector<std::string> patterns = git::records(passingVariables, ' ');
-  return secrets::isSecret(name, value) ||
-         std::ranges::any_of(patterns, [&](const std::string& each) {
-           return ::fnmatch(each.c_str(), name.c_str(), 0) == 0;
-         });
+  return std::ranges::any_of(patterns, [&](const std::string& each) {
+    return ::fnmatch(each.c_str(), name.c_str(), 0) == 0;
+  });
 }
 
 /// For -march=native.
@@ -129,13 +129,13 @@ std::string askToolchain(const suite::Build& settings, const fs::path& suiteFold
 
 Environment lastingEnvironment() {
   Environment environment = git::neutralEnvironment();
-  std::erase_if(environment, [](const auto& each) { return isPassing(each.first, each.second); });
+  std::erase_if(environment, [](const auto& each) { return isPassing(each.first); });
   return environment;
 }
 
 Environment environmentWith(Environment lasting) {
   for (const auto& [name, value] : git::neutralEnvironment())
-    if (isPassing(name, value))
+    if (isPassing(name))
       lasting.emplace(name, value);
   return lasting;
 }

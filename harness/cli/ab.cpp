@@ -75,7 +75,7 @@ record::Run measure(farm::Farm& farm, const AbOptions& options) {
 int ab(const AbOptions& options) {
   if (farm::World::isLaunched())
     throw InputError("ab runs alone, not under mpirun or srun's MPI");
-  const suite::Suite suite = suiteOf(options);
+  suite::Suite suite = suiteOf(options);
   for (const std::string& line : options.commands)
     for (const std::string_view word : split(line, ' '))
       requireNotInput(options.output, word);

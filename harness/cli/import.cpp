@@ -60,7 +60,7 @@ std::vector<Source> readSources(const ImportOptions& options, const Labels& labe
     }
   if (!refusals.empty())
     throw InputError("nothing was imported:" + refusals);
-  keepProgramsApart(sources);
+  keepFilesApart(sources);
   return sources;
 }
 

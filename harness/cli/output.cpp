@@ -52,7 +52,7 @@ void requireNotStored(const std::string& output, const fs::path& store) {
   if (error)
     return;
   const fs::path folder = fs::weakly_canonical(store);
-  if (file.extension() == ".h5" || file.extension() == ".journal" ||
+  if (file.extension() == ".h5" || file.extension() == ".toml" || file.extension() == ".journal" ||
       isWithin(file, folder / "acknowledged") ||
       (isWithin(file, folder / "nights") && file.filename() == "state.json"))
     requireNotInput(output, file);

@@ -74,6 +74,11 @@ public:
       if (!labels.empty())
         learnLabels();
     });
+    for (const auto& [place, label] : labels)
+      if (label.isName && label.isConstant && !label.firstByCase.empty())
+        result.label +=
+            fmt::format("{}{}={}", result.label.empty() ? "" : " ",
+                        stripped(header.rows.cells[place].text), label.firstByCase.begin()->second);
     std::erase_if(labels,
                   [](const auto& each) { return !each.second.isName || !each.second.differs; });
     forEachRow([&] { addRow(); });
@@ -111,6 +116,7 @@ private:
   struct Label {
     bool isName = true;
     bool differs = false;
+    bool isConstant = true;
     std::map<std::string, std::string> firstByCase;
   };
 
@@ -149,7 +155,7 @@ private:
     std::string label = folded(firstFilled());
     if (label.ends_with(':'))
       label.pop_back();
-    return !(header.isExport && !cell(Column::Workload).empty()) &&
+    return (!header.isExport || cell(Column::Workload).empty()) &&
            isAnyOf(label,
                    {"total", "totals", "grandtotal", "subtotal", "sum", "average", "mean"}) &&
            (cell(Column::Workload).empty() || filledCells() < filledBefore);
@@ -163,7 +169,7 @@ private:
       if (place && place != header.placeOf(Column::Value) &&
           place != header.placeOf(Column::Unit) && place != header.placeOf(Column::Status) &&
           place != header.placeOf(Column::Message) &&
-          !(place == header.placeOf(Column::Date) && !cell(Column::Commit).empty()))
+          (place != header.placeOf(Column::Date) || cell(Column::Commit).empty()))
         key.append(textAt(*place)).push_back('\0');
     for (auto& [place, label] : labels) {
       const std::string_view text = textAt(place);
@@ -171,6 +177,7 @@ private:
       label.isName &= text.size() <= longestLabel &&
                       (text.find_first_not_of("0123456789 .,:-+/TZe%") != std::string_view::npos ||
                        text.find_first_not_of("0123456789") == std::string_view::npos);
+      label.isConstant &= label.firstByCase.empty() || label.firstByCase.begin()->second == text;
       label.differs |=
           label.isName && label.firstByCase.try_emplace(key, text).first->second != text;
     }

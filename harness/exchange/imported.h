@@ -78,7 +78,8 @@ struct Batch {
 
 struct Imported {
   std::string format;
-  std::string program; ///< That wrote it, if it says.
+  /// What sets it apart from other files: the program that wrote it, or columns with one value.
+  std::string label;
   std::vector<record::Series> series;
   std::vector<Batch> batches;     ///< None is empty.
   std::vector<std::string> notes; ///< What was left out or assumed.

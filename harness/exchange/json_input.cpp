@@ -101,7 +101,7 @@ Imported readGoogleBenchmark(const JsonValue& root) {
   std::set<std::string> summarised;
   std::size_t notFinite = 0;
   Names names;
-  result.program =
+  result.label =
       fs::path(root["context"].isNull() ? "" : root["context"]["executable"].text().value_or(""))
           .filename();
   for (const JsonValue& row : root["benchmarks"].items()) {

@@ -185,20 +185,21 @@ void applyLabels(Source& source, const Labels& labels) {
   }
 }
 
-void keepProgramsApart(std::vector<Source>& sources) {
-  std::map<std::string, std::set<std::string>> programs;
+void keepFilesApart(std::vector<Source>& sources) {
+  std::map<Origin, std::map<CaseName, std::set<std::string>>> labels;
   const auto forEach = [&](auto visit) {
     for (Source& source : sources)
-      if (!source.content.program.empty())
-        for (Execution& execution : source.content.batches.front().executions)
-          visit(source.content.program, execution.name);
+      if (sources.size() > 1 && !source.content.label.empty())
+        for (Batch& batch : source.content.batches)
+          for (Execution& execution : batch.executions)
+            visit(source.content.label, execution.name, labels[batch.origin][execution.name]);
   };
-  forEach([&](const std::string& program, const CaseName& name) {
-    programs[name.workload].insert(program);
+  forEach([](const std::string& label, const CaseName&, std::set<std::string>& all) {
+    all.insert(label);
   });
-  forEach([&](const std::string& program, CaseName& name) {
-    if (programs[name.workload].size() > 1)
-      name.file = checkedName(program);
+  forEach([](const std::string& label, CaseName& name, const std::set<std::string>& all) {
+    if (all.size() > 1)
+      name.workload = checkedName(name.workload + " " + label);
   });
 }
 

@@ -27,8 +27,8 @@ struct Labels {
 /// Throws InputError if a file's values would have no subject, or the labels contradict it.
 void applyLabels(Source& source, const Labels& labels);
 
-/// Gives two programs' benchmarks of one name the program as their file.
-void keepProgramsApart(std::vector<Source>& sources);
+/// Where files with different labels would be pooled in one case, adds each label to the name.
+void keepFilesApart(std::vector<Source>& sources);
 
 /// What the store already has, so that a file can be imported twice.
 class Stored {

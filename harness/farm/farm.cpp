@@ -92,7 +92,8 @@ void Farm::buildAlike(const std::vector<git::Revision>& revisions) {
     const std::vector<build::Order> orders = reserve(revisions);
     if (orders.empty())
       return;
-    if ((change = builder().recheckBeforeBuilding()))
+    change = builder().recheckBeforeBuilding();
+    if (change)
       continue;
     buildsStarted += orders.size();
     std::vector<build::Outcome> outcomes =
@@ -100,7 +101,8 @@ void Farm::buildAlike(const std::vector<git::Revision>& revisions) {
     for (std::size_t index = 0; index < orders.size(); ++index)
       if (!outcomes[index].error.empty())
         unbuilt[orders[index].key] = std::move(outcomes[index]);
-    if (!(change = builder().recheck()))
+    change = builder().recheck();
+    if (!change)
       return;
   }
   crew.stopFor("the revisions cannot be built alike: " + change.value_or(""));

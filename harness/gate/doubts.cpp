@@ -21,11 +21,14 @@ std::map<std::string, std::uint64_t> programsOf(const judge::Party& party) {
   return programs;
 }
 
-/// Those that both sides use may be the system's, which differ where the store is only read.
-std::optional<std::string> whyRebuilt(const judge::Party& party, const judge::Party& other) {
+/// Those that both sides use may be the system's, which differ where the store is only read. And
+/// HEAD's may have been built over BASE's.
+std::optional<std::string> whyRebuilt(const judge::Party& party, const judge::Party& other,
+                                      bool isHead) {
   const std::map<std::string, std::uint64_t> shared = programsOf(other);
   for (const auto& [path, hash] : programsOf(party))
-    if (const auto theirs = shared.find(path); theirs == shared.end() || theirs->second != hash)
+    if (const auto theirs = shared.find(path);
+        theirs == shared.end() || (isHead && theirs->second != hash))
       if (const std::optional<std::uint64_t> now = tryHashFile(path); now && *now != hash)
         return fmt::format("{} has changed since {} was measured.", path, party.name());
   return std::nullopt;
@@ -34,13 +37,12 @@ std::optional<std::string> whyRebuilt(const judge::Party& party, const judge::Pa
 } // namespace
 
 std::optional<std::string> whyMoved(const judge::Party& party, const judge::Party& other,
-                                    const Wanted& wanted, const fs::path& store,
-                                    bool checksPrograms) {
+                                    const Wanted& wanted, const fs::path& store, bool isHead) {
   const record::Subject& subject = party.run().subjects[party.subject];
   if (judge::isImported(party.run()))
     return std::nullopt;
   if (subject.commit.empty())
-    return checksPrograms ? whyRebuilt(party, other) : std::nullopt;
+    return whyRebuilt(party, other, isHead);
   const std::string name = wanted.revision();
   std::optional<git::Repository> repository =
       subject.commit.starts_with(name) ? std::nullopt

@@ -8,8 +8,7 @@ namespace irfarm::gate {
 
 /// If the branch, the work tree or the programs that `party` stands for have changed since.
 std::optional<std::string> whyMoved(const judge::Party& party, const judge::Party& other,
-                                    const Wanted& wanted, const fs::path& store,
-                                    bool checksPrograms);
+                                    const Wanted& wanted, const fs::path& store, bool isHead);
 
 /// Whether two runs' subjects of one name are known to differ.
 bool haveChanged(const judge::Party& older, const judge::Party& newer);

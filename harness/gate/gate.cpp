@@ -161,8 +161,28 @@ private:
           const std::set<CaseKey> known = casesIn(comparison());
           std::erase_if(rows, [&](const Row& row) { return known.contains(keyOf(row)); });
           addByChain(rows, header.purpose > record::Purpose::Run);
-          break;
+          return;
         }
+    if (isNarrow && !head.commit.empty())
+      addMeasuredBeforeMoving(header.suite);
+  }
+
+  /// As missing, the cases that HEAD's name was measured on only while it stood for other commits.
+  void addMeasuredBeforeMoving(const std::string& suite) {
+    std::set<CaseKey> known = casesIn(comparison());
+    for (const Entry* entry :
+         lookup.runsWith({{.text = head.text, .isOfAnyCommit = true}}, suite)) {
+      const auto older = entry->isJournal() ? nullptr : lookup.load(*entry);
+      if (!older)
+        continue;
+      const Party party = partyOf(*older, {.text = head.text, .isOfAnyCommit = true}, Head);
+      for (const Row& row : judge::compare(party, party).rows)
+        if (known.insert(keyOf(row)).second)
+          comparison().rows.push_back(
+              missingRow(row, fmt::format("it was measured only before {} changed", head.text)));
+      if (!older->run.header.isNarrow)
+        return;
+    }
   }
 
   /// The cases that newer runs left out.

@@ -49,7 +49,7 @@ std::vector<std::uint32_t> Wanted::subjectsIn(const Run& run) const {
   for (std::uint32_t index = 0; index < run.subjects.size(); ++index) {
     const Subject& subject = run.subjects[index];
     // A branch's name, or that of an imported history, has been borne by other commits too.
-    if (subject.name == text && subject.commit == commit)
+    if (subject.name == text && (isOfAnyCommit || subject.commit == commit))
       return {index};
     if (!commit.empty() && subject.commit == commit && (!variant || subject.variant == *variant))
       found.push_back(index);
@@ -139,7 +139,9 @@ std::vector<const Entry*> Lookup::runsWith(const std::vector<Wanted>& wanted,
     // Variants are in the outline, so commits alone decide whether to read that.
     if (std::ranges::none_of(wanted,
                              [&](const Wanted& each) {
-                               return Wanted{each.text, each.commit}.subjectsIn(entry.run).empty();
+                               return Wanted{each.text, each.commit, {}, each.isOfAnyCommit}
+                                   .subjectsIn(entry.run)
+                                   .empty();
                              }) &&
         allows(entry) && (suite.empty() || entry.run.header.suite == suite) &&
         std::ranges::none_of(

@@ -19,6 +19,7 @@ struct Wanted {
   std::string text;
   std::string commit;
   std::optional<std::string> variant; ///< Absent for a bare revision.
+  bool isOfAnyCommit = false;         ///< The name alone counts.
 
   /// The subjects of `run` that it names, or failing that, that have its commit.
   std::vector<std::uint32_t> subjectsIn(const record::Run& run) const;

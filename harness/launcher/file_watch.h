@@ -6,7 +6,7 @@
 
 #include <set>
 
-struct seccomp_notif;
+struct seccomp_notif; // NOLINT(readability-identifier-naming): the kernel's.
 
 namespace irfarm::launcher {
 

@@ -29,7 +29,8 @@ Descriptor openLocks() {
   constexpr int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW;
   Descriptor file(::open(path.c_str(), flags));
   if (!file && errno == ENOENT) {
-    if ((file = Descriptor(::open(path.c_str(), flags | O_CREAT | O_EXCL, 0666))))
+    file = Descriptor(::open(path.c_str(), flags | O_CREAT | O_EXCL, 0666));
+    if (file)
       ::fchmod(file.get(), 0666);
     else if (errno == EEXIST)
       file = Descriptor(::open(path.c_str(), flags));

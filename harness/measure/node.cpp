@@ -120,7 +120,7 @@ std::vector<fs::path> controlGroups(std::string_view controller) {
   for (const std::string_view line : split(groups, '\n')) {
     const auto fields = split(line, ':');
     if (fields.size() != 3 ||
-        !(fields[1].empty() || std::ranges::count(split(fields[1], ','), controller) > 0))
+        (!fields[1].empty() && std::ranges::count(split(fields[1], ','), controller) == 0))
       continue;
     for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
       folders.push_back(fs::path("/sys/fs/cgroup") / fields[1] / group);

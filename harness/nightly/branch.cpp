@@ -39,7 +39,7 @@ Branch::Branch(const git::Repository& repository, const std::string& name, const
   }
   // Only now, since a deeper clone gives it another depth.
   head = repository.fetchedTip(name);
-  if (fetches && head.hash == own.head)
+  if (fetches && (head.hash == own.head || std::ranges::count(others, head.hash, &State::head) > 0))
     if (const std::optional<std::string> why = git::whyStuck(repository, name, head.hash))
       throw InputError(fmt::format("the night cannot see new commits in {}: {}",
                                    repository.folder().string(), *why));

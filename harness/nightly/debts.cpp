@@ -232,7 +232,7 @@ Collector::findOldestMeasurable(const Pair& pair, const std::vector<Question>& q
              return isBasesFault(row, trial->comparison);
            });
   };
-  const std::optional<git::Commit> fork = means.graph.mergeBase(from, to);
+  std::optional<git::Commit> fork = means.graph.mergeBase(from, to);
   if (!fork || fork->hash == to)
     return std::nullopt;
   if (fork->hash != from && works(*fork))

@@ -90,6 +90,7 @@ private:
 
   void runNight() {
     std::vector<Case> cases;
+    cases.reserve(workloadCount);
     for (std::size_t index = 0; index < workloadCount; ++index)
       cases.push_back({"", project.names[index], "1", 1 + index + workloadCount * edits[index]});
     RememberingGraph graph(project);

@@ -102,12 +102,12 @@ private:
                               [](const Debt& debt) { return debt.isOpen() && debt.phase.empty(); }))
         continue;
       account.anchorNights += hasMoved;
-      if (account.anchor.empty() || means.anchorNights == 0 || moved.contains(account.workload))
-        renewAnchor(account);
-      else if (hasMoved && account.anchor != collector.bases[&account] &&
-               account.anchor != head.hash)
+      const bool startsAnew =
+          account.anchor.empty() || means.anchorNights == 0 || moved.contains(account.workload);
+      if (!startsAnew && hasMoved && account.anchor != collector.bases[&account] &&
+          account.anchor != head.hash)
         byCommit[account.anchor].push_back(&account);
-      else if (account.anchorNights >= means.anchorNights)
+      else if (startsAnew || account.anchorNights >= means.anchorNights)
         renewAnchor(account);
     }
     for (const auto& [hash, accounts] : byCommit)
@@ -177,8 +177,9 @@ private:
     }
     std::set<std::string> alarming;
     while (!targets.empty()) {
-      Bisection found =
-          bisect::bisectFirst(*finding.trials, graph, good, bad, targets, {.isThorough = true});
+      Bisection found = bisect::bisectFirst(
+          *finding.trials, graph, good, bad, targets,
+          {.isThorough = true, .isAccepted = std::bind_front(&Watch::isAccepted, this)});
       if (found.steps.empty() && !found.fork) {
         dismiss(check, found);
         continue;

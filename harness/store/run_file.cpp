@@ -203,9 +203,10 @@ Run readMeasurements(const fs::path& path) {
   readTable(file, "cases", run.cases);
   readTable(file, "machines", run.machines, {"key", "cpu", "cores", "threads"});
   readTable(file, "samples", run.samples,
-            {"case", "step", "head", "mode", "round", "shard", "input_hash", "machine_key",
-             "subject", "status", "cpu", "wall", "blocked", "peak_rss", "instructions", "device",
-             "retried", "shared_file", "writes", "fits_cache"});
+            {"case",   "step",       "head",        "mode",     "round",
+             "shard",  "input_hash", "machine_key", "subject",  "status",
+             "cpu",    "wall",       "blocked",     "peak_rss", "instructions",
+             "device", "retried",    "shared_file", "writes",   "fits_cache"});
   readReadings(file, run.samples);
   checkIndices(run);
   return run;

@@ -20,11 +20,18 @@ bool looksSecret(std::string_view spelled) {
   std::ranges::transform(name, name.begin(), [](unsigned char each) { return std::toupper(each); });
   constexpr std::array parts{"SECRET", "PASSW", "PASSPHRASE", "CREDENTIAL", "APIKEY", "WEBHOOK"};
   constexpr std::array words{"KEY", "PASS", "PAT", "AUTH", "COOKIE", "DSN", "JWT"};
-  return name.ends_with("_PWD") ||
+  return name.ends_with("_PWD") || (name.ends_with("PASS") && !name.ends_with("BYPASS")) ||
          std::ranges::any_of(parts, [&](const char* part) { return name.find(part) != none; }) ||
          std::ranges::any_of(split(name, '_'), [&](std::string_view word) {
            return word.ends_with("TOKEN") || std::ranges::count(words, word) > 0;
          });
+}
+
+/// A variable such as SSH_AUTH_SOCK or USE_TOKEN only says where a secret is, or whether.
+bool isSecret(std::string_view name, std::string_view value) {
+  std::error_code ignored;
+  return looksSecret(name) && value != "true" && value != "false" &&
+         !(value.starts_with('/') && fs::exists(value, ignored));
 }
 
 class Known {
@@ -74,8 +81,14 @@ void maskUrls(std::string& text) {
   for (std::size_t at = 0; (at = text.find("://", at)) != none;) {
     const bool isSsh = std::string_view(text).substr(0, at).ends_with("ssh");
     at += 3;
-    const std::string_view host =
-        std::string_view(text).substr(at, text.find_first_of("/ \t\n\"'", at) - at);
+    const std::string_view url =
+        std::string_view(text).substr(at, text.find_first_of(" \t\n\"'", at) - at);
+    std::string_view host = url.substr(0, url.find('/'));
+    // What follows the colon is no port, so it is a password with a slash in it.
+    if (const std::size_t colon = host.find(':');
+        colon != none && host.find('@') == none && !host.starts_with('[') &&
+        (colon + 1 == host.size() || host.find_first_not_of("0123456789", colon + 1) != none))
+      host = url;
     if (const std::size_t end = host.rfind('@'); end != none && (!isSsh || host.find(':') < end))
       text.replace(at, end, mask);
   }
@@ -109,13 +122,6 @@ std::string maskedIn(std::string text, bool onlySure) {
 }
 
 } // namespace
-
-/// A variable such as SSH_AUTH_SOCK or USE_TOKEN only says where a secret is, or whether.
-bool isSecret(std::string_view name, std::string_view value) {
-  std::error_code ignored;
-  return looksSecret(name) && value != "true" && value != "false" &&
-         !(value.starts_with('/') && fs::exists(value, ignored));
-}
 
 void addVariable(std::string_view name, std::string_view value) {
   known().add(value, isSecret(name, value));

@@ -10,9 +10,6 @@ namespace irfarm::secrets {
 
 inline constexpr std::string_view mask = "***";
 
-/// Whether a variable of that name and value is a token, a password or the like.
-bool isSecret(std::string_view name, std::string_view value);
-
 /// Learns the value of a variable of an `env` table. Any of them may be a secret.
 void addVariable(std::string_view name, std::string_view value);
 /// Learns text that no log may show, such as an argument of `notify`.

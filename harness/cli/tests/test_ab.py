@@ -36,9 +36,23 @@ def test_a_command_that_fails(farm):
 
 
 @pytest.mark.parametrize(
-    "line", ["false &> log", "false | cat", "false; true", "false & wait", "false &", "time false",
- "false && true; true", "cd nowhere && true; cd .", "cat <(false)", "echo $(false)", "(false & wait)",
- "false & exit 0", "echo | while read -r x; do no-such-program & wait; done", "(false; true) && true"]
+    "line",
+    [
+        "false &> log",
+        "false | cat",
+        "false; true",
+        "false & wait",
+        "false &",
+        "time false",
+        "false && true; true",
+        "cd nowhere && true; cd .",
+        "cat <(false)",
+        "echo $(false)",
+        "(false & wait)",
+        "false & exit 0",
+        "echo | while read -r x; do no-such-program & wait; done",
+        "(false; true) && true",
+    ],
 )
 def test_no_failure_is_lost(farm, line):
     farm.cli("ab", "true", line, *QUICK, status=1)
@@ -46,9 +60,19 @@ def test_no_failure_is_lost(farm, line):
 
 @pytest.mark.parametrize(
     "line",
-    ["yes | head -1", "false || true", "[[ 1 ]]", "cat <(echo {a,b})", "sleep 9 & kill $!", "! false",
- "test -e absent && false; true", "x=$(false) || true", "true && yes | head -1; true", "if false; then :; fi && true",
- "true && true & true && wait"],
+    [
+        "yes | head -1",
+        "false || true",
+        "[[ 1 ]]",
+        "cat <(echo {a,b})",
+        "sleep 9 & kill $!",
+        "! false",
+        "test -e absent && false; true",
+        "x=$(false) || true",
+        "true && yes | head -1; true",
+        "if false; then :; fi && true",
+        "true && true & true && wait",
+    ],
 )
 def test_shell_habits_work(farm, line):
     farm.cli("ab", line, line, *QUICK)

@@ -35,10 +35,10 @@ def test_a_file_outside_the_checkout_is_no_commits_fault(farm, project, line):
 
 
 def test_a_variable_that_nobody_listed_is_no_commits_fault(farm, project):
-    extend_build(farm, 'echo "w $MY_LEVEL" > "$1/costs/extra"')
-    farm.env["MY_LEVEL"] = "0"
+    extend_build(farm, 'echo "w $INLINE_PASS_LIMIT" > "$1/costs/extra"')
+    farm.env["INLINE_PASS_LIMIT"] = "0"
     project.night()
-    farm.env["MY_LEVEL"] = "300"
+    farm.env["INLINE_PASS_LIMIT"] = "300"
     project.commit("Fix a typo")
     project.night()
     assert project.builds().count(project.first) == 2
@@ -61,3 +61,12 @@ def test_large_files_are_checked_out_with_their_content(farm, project):
     farm.run("--rev", project.first, "--rev", "main")
     cases = farm.compare(project.first, "main", status=1)["cases"]
     assert row(cases, phase="pass")["ratio"] == pytest.approx(1.1, abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["made", "cache/made"])
+def test_a_file_that_the_first_build_made_is_no_commits_fault(farm, project, name):
+    extend_build(farm, f'[ -e "$2/{name}" ] || echo w 0 > "$2/{name}"; cp "$2/{name}" "$1/costs"')
+    project.night()
+    farm.write(name, "w 300\n")
+    project.commit("Fix a typo")
+    assert "made has changed" in project.night().stderr

@@ -123,7 +123,8 @@ def test_a_branch_that_upstream_renamed_is_an_error(project):
     project.night()
     project.git("branch", "--move", "trunk")
     project.commit(w=100)
-    assert "main" in project.night(status=2).stderr
+    for arguments in ([], ["--branch", "main"]):
+        assert "main" in project.night(*arguments, status=2).stderr
 
 
 def test_a_night_that_hangs_is_put_up_with_once(farm, watched):
@@ -149,3 +150,11 @@ def test_a_report_that_was_not_sent_is_sent_later(farm, project):
     for _ in range(2):
         project.night()
         assert (farm.root / "mail").read_text().count(report) == 1
+
+
+def test_an_acknowledged_commit_that_was_reverted_excuses_no_other(farm, watched):
+    farm.cli("acknowledge", watched.commit(w=500))
+    watched.commit(w=-500)
+    other = watched.commit(w=500)
+    watched.night(status=1)
+    assert other[:12] in watched.last_night()["summary"]

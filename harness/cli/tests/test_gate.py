@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import costs, counting, row
+from conftest import costs, counting, row, workload
 
 
 def measure(farm, *revisions, more=()):
@@ -11,9 +11,7 @@ def measure(farm, *revisions, more=()):
 
 
 def test_a_narrow_run_hides_nothing(farm):
-    farm.suite(
-        counting(name="slow"), counting(100, name="same"), subjects=costs(a=100, b=2000)
-    )
+    farm.suite(counting(name="slow"), counting(100, name="same"), subjects=costs(a=100, b=2000))
     farm.run()
     farm.run("--only", "same")
     cases = farm.compare(status=1)["cases"]
@@ -85,3 +83,33 @@ def test_one_imported_benchmark_that_doubles_among_many_regresses(farm):
     cases = farm.compare(status=1)["cases"]
     assert len(cases) == 150
     assert [each["workload"] for each in cases if each["verdict"] == "regressed"] == ["b0"]
+
+
+def test_a_narrow_run_of_a_branch_that_moved_hides_nothing(farm, project):
+    project.suite(workloads=["a", "b"])
+    project.commit(b=100)
+    measure(farm, project.first, "main")
+    project.commit()
+    measure(farm, project.first, "main", more=["--only", "a"])
+    cases = farm.compare(project.first, "main", status=3)["cases"]
+    assert row(cases, workload="b")["verdict"] == "missing"
+
+
+@pytest.mark.parametrize("rebuilt", ["a", "b"])
+def test_a_program_that_was_rebuilt_does_not_pass(farm, rebuilt):
+    for name in "ab":
+        farm.write(name, f"#!/bin/sh\n: {name}", executable=True)
+    subjects = {name: {"vars": {"tool": str(farm.root / name)}} for name in "ab"}
+    farm.suite(workload(command=["{tool}"]), subjects=subjects)
+    farm.run()
+    farm.compare()
+    farm.write(rebuilt, "#!/bin/sh\n: again", executable=True)
+    assert "has changed" in farm.compare(status=3)["doubts"][0]
+
+
+def test_imported_files_that_differ_in_a_column_are_not_pooled(farm):
+    for level in ("O0", "O2"):
+        farm.write(f"{level}.csv", f"workload,opt,value,unit\nw,{level},100,ms\n")
+    farm.cli("import", "O0.csv", "O2.csv", "--subject", "a")
+    names = [each["workload"] for each in farm.compare("a", "a")["cases"]]
+    assert names == ["w opt=O0", "w opt=O2"]

@@ -179,7 +179,9 @@ def test_plain_subjects_and_bad_input(farm):
     farm.run()
     farm.suite(counting(), subjects=costs(a=1, b=300))
     farm.run()
-    (line,) = json.loads(farm.cli("history", "--format", "json", "--check", status=1).stdout)["lines"]
+    (line,) = json.loads(farm.cli("history", "--format", "json", "--check", status=1).stdout)[
+        "lines"
+    ]
     assert row(line["changes"], phase="work")["variant"] == "b"
     assert "no suite" in farm.cli("history", "--suite", "x", status=2).stderr
     assert "matches no case" in farm.cli("history", "--only", "x", status=2).stderr

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import SOLO, BIN, IRFARM, PATIENCE, needs, wait_until, workload
+from conftest import BIN, IRFARM, PATIENCE, SOLO, needs, wait_until, workload
 from hosts import PATH, Hosts
 
 pytestmark = needs("mpirun")

@@ -6,7 +6,7 @@ import shutil
 import sys
 
 import pytest
-from conftest import SOLO, BIN, costs, needs, row, shell, unsanitized, workload
+from conftest import BIN, SOLO, costs, needs, row, shell, unsanitized, workload
 
 
 @needs("mlir-opt-22")
@@ -79,7 +79,8 @@ def test_the_check_sees_the_output_of_its_own_sample(farm):
 @pytest.mark.parametrize("ranks", [1, pytest.param(2, marks=needs("mpirun"))])
 def test_both_sides_are_pinned_alike_and_see_no_mpi(farm, ranks):
     script = (
-        "env > env.$WHO; echo > $output; echo $input$output$metrics $(wc -c < /proc/$$/environ) >> lengths; "
+        "env > env.$WHO; echo > $output; "
+        "echo $input$output$metrics $(wc -c < /proc/$$/environ) >> lengths; "
         "grep Cpus_allowed_list /proc/self/status | cut -f2 >> cores"
     )
     subjects = {"a": {}, "long-name": {"env": {"EXTRA": "x" * 100}}}

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from conftest import SOLO, IRFARM, MPIRUN, PATIENCE, needs, two_cores, wait_until, workload
+from conftest import IRFARM, MPIRUN, PATIENCE, SOLO, needs, two_cores, wait_until, workload
 
 pytestmark = needs("mpirun")
 

@@ -78,7 +78,9 @@ def test_instructions_are_counted_in_a_program_with_dwarf_5(farm):
     int main(void) { for (volatile long n = atol(getenv("COST")); n > 0; --n) {} }"""
     farm.compile("loop", source, "-gdwarf-5", "f.c", "g.c", compiler="clang-22")
     subjects = costs(a=1, b=3_000_000)
-    farm.suite(workload(command=["./loop"]), subjects=subjects, metric="instructions", max_samples=8)
+    farm.suite(
+        workload(command=["./loop"]), subjects=subjects, metric="instructions", max_samples=8
+    )
     farm.run()
     assert row(farm.compare(status=1)["cases"], metric="instructions")["ratio"] > 10
 
@@ -97,7 +99,9 @@ def test_the_bundled_tools_can_be_counted(farm):
     sums = {"name": "w", "generator": "reductions", "sizes": [64], "target": "host"}
     farm.suite(sums, subjects={"a": {}}, metric="instructions", min_samples=1, max_samples=1)
     farm.run()
-    assert row(farm.compare("a", "a")["cases"], phase="run-total", metric="instructions")["head"] > 0
+    assert (
+        row(farm.compare("a", "a")["cases"], phase="run-total", metric="instructions")["head"] > 0
+    )
 
 
 @bundled

@@ -7,7 +7,7 @@ import xml.etree.ElementTree as ET
 from html.parser import HTMLParser
 
 import pytest
-from conftest import SOLO, IRFARM, costs, counting, needs, report, row, timed, workload
+from conftest import IRFARM, SOLO, costs, counting, needs, report, row, timed, workload
 
 SIZES = [10, 20, 40, 80, 160]
 MARKUP = "<img src=x> | `a` *b* _c_ [d](e) @all #1 www.example.org :x: &amp; ]]> $f$ ~~g~~ \\"

@@ -23,7 +23,9 @@ def test_a_failing_subject_spreads_nothing(farm):
     farm.env["DEPLOY_TOKEN"] = "hush-of-the-job"
     script = 'echo "seen $LICENCE and $DEPLOY_TOKEN" >&2; [ $WHO = a ] || exit 7'
     subjects = {name: {"env": {"LICENCE": "hush-of-the-table"}} for name in "ab"}
-    farm.suite(workload(f": https://me:hush-of-the-url@example.org/; {script}"), subjects=subjects)
+    farm.suite(
+        workload(f": https://me:a/hush-of-the-url@example.org/; {script}"), subjects=subjects
+    )
     result = farm.run(status=3)
     texts = [result.stdout, result.stderr, all_stored(farm), farm.cli("export").stdout]
     for name in ("json", "markdown", "junit", "html"):
@@ -38,8 +40,8 @@ def test_a_failing_subject_spreads_nothing(farm):
 
 
 def test_a_night_spreads_nothing(farm, project):
-    farm.env["DEPLOY_TOKEN"] = "hush-of-the-job"
-    farm.write("build.sh", 'echo "seen $DEPLOY_TOKEN"; exit 1')
+    farm.env["SSHPASS"] = "hush-of-the-job"
+    farm.write("build.sh", 'echo "seen $SSHPASS"; exit 1')
     notify = ["sh", "-c", 'cat > mail; echo "refused $0" >&2; exit 1', "hush-of-notify"]
     project.suite(more=f"[nightly]\nnotify = {toml(notify)}")
     result = project.night(status=3)

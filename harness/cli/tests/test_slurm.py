@@ -5,7 +5,7 @@ import shlex
 import signal
 
 import pytest
-from conftest import SOLO, IRFARM, needs, toml, wait_until, workload
+from conftest import IRFARM, SOLO, needs, toml, wait_until, workload
 
 pytestmark = needs("mpirun")
 launchers = pytest.mark.parametrize("launcher", ["mpirun", "srun"])

@@ -1,12 +1,11 @@
 """The files of a store: shared, damaged, or on a full disk."""
 
 import shlex
-
 import tomllib
 
 import h5py
 import pytest
-from conftest import SOLO, IRFARM, PATIENCE, row, wait_until, workload
+from conftest import IRFARM, PATIENCE, SOLO, row, wait_until, workload
 
 
 def on_small_disk(farm, size, script):
