@@ -1,5 +1,6 @@
 #include "harness/build/conditions.h"
 
+#include "harness/support/path_sets.h"
 #include "harness/support/text.h"
 
 #include <algorithm>
@@ -33,19 +34,6 @@ constexpr const char* restless = "changes during every build";
 
 /// Stands before the path of a file that a build made.
 constexpr char madeMark = '+';
-
-bool isBelowAny(const fs::path& path, const std::set<fs::path>& folders) {
-  for (fs::path each = path; each.has_relative_path(); each = each.parent_path())
-    if (folders.contains(each))
-      return true;
-  return false;
-}
-
-fs::path resolved(const fs::path& path) {
-  std::error_code error;
-  const fs::path real = fs::weakly_canonical(path, error);
-  return error ? path.lexically_normal() : real.has_filename() ? real : real.parent_path();
-}
 
 } // namespace
 
@@ -141,11 +129,11 @@ void Conditions::learn(const std::string& generation, const Trace& trace) {
   if (!written.empty())
     std::erase_if(record.facts, [&](const auto& each) {
       const fs::path path = resolved(each.first);
-      return isBelowAny(path, written) || (each.first.ends_with('/') && writtenIn.contains(path));
+      return isWithinAny(path, written) || (each.first.ends_with('/') && writtenIn.contains(path));
     });
   std::erase_if(record.made, [&](const auto& each) {
     std::error_code ignored;
-    return isBelowAny(each.first, written) || !fs::exists(each.first, ignored);
+    return isWithinAny(each.first, written) || !fs::exists(each.first, ignored);
   });
   std::set<std::string> seen;
   for (const auto& [use, spelled] : trace.accesses) {
@@ -155,7 +143,7 @@ void Conditions::learn(const std::string& generation, const Trace& trace) {
     if (!isInput(real, use) || !isInput(spelled.lexically_normal(), use))
       continue;
     std::error_code ignored;
-    if (isBelowAny(real, written)) {
+    if (isWithinAny(real, written)) {
       if ((use == Use::Read || use == Use::Executed) && !record.made.contains(real) &&
           fs::is_regular_file(real, ignored))
         record.made.emplace(real, examine(real));

@@ -50,10 +50,6 @@ std::vector<MatchedWorkload> matchCases(const Matchup& matchup) {
   return workloads;
 }
 
-bool isBroken(const Row& row) {
-  return !row.failures.empty() || row.verdict == Verdict::Missing || row.verdict == Verdict::Failed;
-}
-
 void addWorkload(Comparison& comparison, const Matchup& matchup, const MatchedWorkload& matched) {
   // What did not compile cannot run, and one row says so.
   std::vector<bool> isOver(matched.cases.size());
@@ -159,6 +155,10 @@ Verdict Comparison::verdict() const {
   for (const ScalingRow& row : scaling)
     worst = std::min(worst, row.verdict);
   return worst;
+}
+
+bool isBroken(const Row& row) {
+  return !row.failures.empty() || row.verdict == Verdict::Missing || row.verdict == Verdict::Failed;
 }
 
 bool Comparison::incomplete() const {

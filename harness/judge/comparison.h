@@ -39,6 +39,9 @@ struct Row : Finding {
   std::vector<SubjectFailure> failures;
 };
 
+/// Whether a side failed, or lacks the series.
+bool isBroken(const Row& row);
+
 /// A subject that failed now and then in one case, and worked when it was tried again.
 struct Flake {
   std::string caseLabel;

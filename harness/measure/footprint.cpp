@@ -1,5 +1,7 @@
 #include "harness/measure/footprint.h"
 
+#include "harness/support/path_sets.h"
+
 #include <algorithm>
 #include <array>
 #include <fcntl.h>
@@ -22,19 +24,6 @@ struct Uses {
   Paths appended;
   Paths read;
 };
-
-fs::path resolved(const fs::path& path) {
-  std::error_code error;
-  const fs::path real = fs::weakly_canonical(path, error);
-  return error ? path.lexically_normal() : real.has_filename() ? real : real.parent_path();
-}
-
-bool isWithinAny(const fs::path& path, const Paths& folders) {
-  for (fs::path each = path; each.has_relative_path(); each = each.parent_path())
-    if (folders.contains(each))
-      return true;
-  return false;
-}
 
 /// Made under a name that no one else held, and gone again.
 bool isTemporary(const fs::path& path, const Uses& uses) {

@@ -16,10 +16,6 @@ using stats::Verdict;
 
 namespace {
 
-bool isBroken(const Row& row) {
-  return !row.failures.empty() || row.verdict == Verdict::Failed || row.verdict == Verdict::Missing;
-}
-
 /// Whether the row is broken by its older commit alone.
 bool isBasesFault(const Row& row, const Comparison& comparison) {
   if (comparison.basis == judge::Basis::Alone || !comparison.subjects[judge::Head].isBuilt())

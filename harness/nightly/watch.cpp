@@ -130,10 +130,7 @@ private:
     bisect::Trial trial = commit ? trials.compare(*commit, head, request) : bisect::Trial();
     // The head's failures have been told overnight.
     std::vector<Row>& rows = trial.comparison.rows;
-    std::erase_if(rows, [](const Row& row) {
-      return !row.failures.empty() || row.verdict == Verdict::Failed ||
-             row.verdict == Verdict::Missing;
-    });
+    std::erase_if(rows, judge::isBroken);
     const std::set<std::string> moved = movedWorkloads(trial.comparison);
     std::map<std::string, bool> isSuspect; // By case, for those that could be judged.
     for (const Row& row : rows)
