@@ -13,10 +13,12 @@ from pathlib import Path
 
 import bisection
 import capacity
+import causes
 import clusters
 import gpu_codegen
 import headline
 import history
+import hunts
 import known
 import pages
 import phases
@@ -35,6 +37,13 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "scaling": (verdicts.scaling, 5),
     "simulated": (verdicts.simulated, 1),
     "known": (known.regressions, 1),
+    "causes": (causes.planted, 20),
+    "no-causes": (causes.copies, 20),
+    "stripped": (causes.releases, 3),
+    "shrink": (causes.shrinking, 3),
+    "hunt": (hunts.causes, 1),
+    "hunt-pair": (hunts.releases, 1),
+    "hunt-ranks": (hunts.speedup, 1),
     "bisect": (bisection.planted_commit, 20),
     "overhead": (capacity.overhead, 5),
     "speedup": (capacity.speedup, 3),

@@ -118,11 +118,19 @@ def year(rig: Rig, runs: int) -> Iterator[Result]:
     store = rig.new_folder("year")
     nights = max(3, rig.scaled(365))
     heads = [commit[:9] for commit in simulate(rig, "year", store, 1000, nights)]
+    first = usage_of([rig.irfarm, "history", "--store", store], store, accept=(0, 1))
+    yield Result(
+        f"history, making the summaries of {nights} nights",
+        f"{first.wall_seconds:.2f} s, {first.megabytes:.0f} MB",
+        "500 MB",
+        first.megabytes < 500,
+    )
     for what, arguments, limit in (
+        ("compare, over the whole year", ["compare", heads[0], heads[-1]], 1),
         ("compare, the last night", ["compare", *heads[-2:]], 1),
         ("compare, the second night", ["compare", *heads[:2]], 1),
-        ("history", ["history"], 10),
-        ("history as JSON", ["history", "--format", "json"], 10),
+        ("history", ["history"], 1),
+        ("history as JSON", ["history", "--format", "json"], 1),
     ):
         command: Command = [rig.irfarm, *arguments, "--store", store]
         costs = [usage_of(command, store, accept=(0, 1)) for _ in range(runs)]

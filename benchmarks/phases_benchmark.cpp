@@ -1,8 +1,8 @@
 // How each phase of the bundled compiler grows. Every iteration is a fresh irfarm-compile, so that
 // no size inherits a warm heap, and the time is the phase's own CPU time.
 
-#include "harness/generate/generate.h"
-#include "harness/support/files.h"
+#include "harness/base/support/files.h"
+#include "harness/define/generate/generate.h"
 
 #include <algorithm>
 #include <benchmark/benchmark.h>

@@ -54,6 +54,8 @@ if(IRFARM_BUILD_TESTS)
   find_package(GTest REQUIRED)
   find_package(benchmark REQUIRED)
   include(GoogleTest)
+  add_library(irfarm_no_skips OBJECT EXCLUDE_FROM_ALL "${CMAKE_CURRENT_LIST_DIR}/no_skips.cpp")
+  target_link_libraries(irfarm_no_skips PRIVATE irfarm_options GTest::gtest)
   add_custom_target(irfarm_tests)
   add_custom_target(irfarm_benchmarks)
 endif()
@@ -79,9 +81,20 @@ function(irfarm_reuse_headers target)
   endif()
 endfunction()
 
-# irfarm_library(NAME SOURCES ... [PUBLIC libs...] [PRIVATE libs...]) makes irfarm_NAME.
+# irfarm_library(NAME [SOURCES ...] [PUBLIC libs...] [PRIVATE libs...]) makes irfarm_NAME. Without
+# SOURCES, it takes the files in and below the folder, except for tests and what only they use.
 function(irfarm_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  if(NOT ARG_SOURCES)
+    file(GLOB_RECURSE ARG_SOURCES CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+    list(FILTER ARG_SOURCES EXCLUDE REGEX "_(test|benchmark|fuzzer)\\.cpp$|^simulat")
+    # A folder below with its own CMakeLists.txt is a library of its own.
+    file(GLOB others RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
+    foreach(other IN LISTS others)
+      cmake_path(GET other PARENT_PATH folder)
+      list(FILTER ARG_SOURCES EXCLUDE REGEX "^${folder}/")
+    endforeach()
+  endif()
   add_library(irfarm_${name} STATIC ${ARG_SOURCES})
   target_link_libraries(irfarm_${name} PUBLIC irfarm_options ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
   irfarm_reuse_headers(irfarm_${name} ${IRFARM_LIBRARY_HEADERS})
@@ -106,7 +119,7 @@ function(irfarm_test name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK;TOOLS" ${ARGN})
   add_executable(${name}_test EXCLUDE_FROM_ALL ${ARG_SOURCES})
   target_link_libraries(${name}_test PRIVATE irfarm_options ${ARG_LINK} GTest::gmock
-                        GTest::gtest_main)
+                        GTest::gtest_main irfarm_no_skips)
   target_compile_definitions(${name}_test PRIVATE IRFARM_BIN_DIR="${IRFARM_BIN_DIR}"
                              IRFARM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising test bodies takes longer than running them.
@@ -152,4 +165,13 @@ function(irfarm_fuzzer name source)
   endif()
   target_link_libraries(${name}_fuzzer PRIVATE irfarm_options ${ARGN})
   irfarm_reuse_headers(${name}_fuzzer ${IRFARM_LIBRARY_HEADERS})
+endfunction()
+
+# irfarm_registry(FOLDER) writes FOLDER.inc, which says IRFARM_EACH(NAME) for each FOLDER/NAME.cpp,
+# so that a new file there needs no mention elsewhere.
+function(irfarm_registry folder)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" ${folder}/*.cpp)
+  list(TRANSFORM files REPLACE "(.*)\\.cpp" "IRFARM_EACH(\\1)\n")
+  string(JOIN "" text ${files})
+  file(CONFIGURE OUTPUT ${folder}.inc CONTENT "${text}")
 endfunction()

@@ -1,9 +1,9 @@
 irfarm_compiler_library(codegen
-  SOURCES accumulator.cpp bytecode_writer.cpp codegen.cpp gpu_axes.cpp gpu_builder.cpp
-          gpu_kernel.cpp gpu_reduction.cpp gpu_teams.cpp host_backend.cpp host_kernel.cpp
-          kernel_builder.cpp legacy_reduction_tile.cpp libdevice_calls.cpp llvm_passes.cpp
-          loop_plan.cpp module_tables.cpp payload_guards.cpp ptx_backend.cpp reduction_tile.cpp
-          to_llvm.cpp
+  SOURCES accumulator.cpp bfloat.cpp bytecode_writer.cpp codegen.cpp gpu_axes.cpp gpu_builder.cpp
+          gpu_kernel.cpp gpu_matmul.cpp gpu_reduction.cpp gpu_teams.cpp host_backend.cpp
+          host_kernel.cpp kernel_builder.cpp legacy_reduction_tile.cpp libdevice_calls.cpp
+          llvm_passes.cpp loop_plan.cpp module_tables.cpp payload_guards.cpp ptx_backend.cpp
+          reduction_tile.cpp to_llvm.cpp
   PUBLIC irfarm_module
   PRIVATE irfarm_dispatch irfarm_schedule MLIRAffineUtils MLIRArithToLLVM MLIRArithTransforms
           MLIRBuiltinToLLVMIRTranslation MLIRControlFlowToLLVM MLIRFuncToLLVM

@@ -35,7 +35,7 @@ constexpr std::string_view ptx =
 
 TEST(NoCudaDriver, IsAnInputError) {
   if (dlopen("libcuda.so.1", RTLD_NOW))
-    GTEST_SKIP() << "a driver is present";
+    GTEST_SKIP() << "it needs a GPU's driver to be absent";
   module::ModuleT module;
   module.target = "cuda";
   EXPECT_THAT([&] { openDevice(module); },
@@ -172,6 +172,34 @@ TEST_F(Cuda, TimesKernelsWithoutTheirLaunch) {
   finish(queue);
   EXPECT_NEAR(*device->kernelSeconds(queue), 32e-6, 1e-9);
   EXPECT_EQ(device->kernelSeconds(other), 0.0);
+}
+
+TEST_F(Cuda, WaitsDoNotSpin) {
+  auto* spins = reinterpret_cast<std::uint64_t (*)()>(
+      dlsym(dlopen("libcuda.so.1", RTLD_NOW), "irfarmFakeSpins"));
+  ASSERT_TRUE(spins);
+  std::uint64_t before = spins();
+  Queue queue = open();
+  BufferRef buffer = filled(queue, 1);
+  // A kernel ends with a timed event, and a copy with a plain one.
+  launch(queue, buffer);
+  finish(queue);
+  EXPECT_THAT(read(queue, buffer), Each(2U));
+  buffer.reset();
+  device.reset();
+  EXPECT_EQ(spins(), before);
+
+  // With the driver's defaults, both kinds of wait do.
+  cuda::Gpu gpu(0);
+  cuda::Gpu::Scope scope(gpu);
+  gpu.driver.cuDevicePrimaryCtxSetFlags(gpu.device, 0);
+  cuda::Event event = nullptr;
+  gpu.driver.cuEventCreate(&event, 0);
+  gpu.driver.cuEventSynchronize(event);
+  gpu.driver.cuEventDestroy(event);
+  cuda::Shared<cuda::Stream> stream = gpu.createStream();
+  gpu.driver.cuStreamSynchronize(stream.get());
+  EXPECT_EQ(spins(), before + 2);
 }
 
 TEST_F(Cuda, ALongQueueRecyclesItsEvents) {

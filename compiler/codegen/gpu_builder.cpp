@@ -64,7 +64,7 @@ Value GpuBuilder::sharedMemory(std::int64_t bytes) {
   OpBuilder outside(function);
   auto global = LLVM::GlobalOp::create(
       outside, getLoc(), LLVM::LLVMArrayType::get(getI8Type(), bytes), /*isConstant=*/false,
-      LLVM::Linkage::Internal, info->name + "_shared", Attribute(), /*alignment=*/8, sharedSpace);
+      LLVM::Linkage::Internal, info->name + "_shared", Attribute(), /*alignment=*/32, sharedSpace);
   return LLVM::AddressOfOp::create(*this, global);
 }
 

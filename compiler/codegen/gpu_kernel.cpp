@@ -1,6 +1,7 @@
 #include "compiler/codegen/gpu_kernel.h"
 
 #include "compiler/codegen/gpu_axes.h"
+#include "compiler/codegen/gpu_matmul.h"
 #include "compiler/codegen/gpu_reduction.h"
 #include "compiler/codegen/gpu_tuning.h"
 #include "compiler/dispatch/reductions.h"
@@ -58,7 +59,8 @@ std::unique_ptr<module::KernelT> emitGpuKernel(irf::KernelOp kernel, ModuleOp in
   auto generic = dyn_cast<linalg::GenericOp>(kernel.getRoot());
   if (!generic || combinersOf(generic).empty())
     return b.finish(emitPlainKernel(b));
-  emitReduction(b, generic, legacyTile);
+  if (!tryToEmitMatmul(b, generic))
+    emitReduction(b, generic, legacyTile);
   return b.finish(gpu::workgroupThreads);
 }
 

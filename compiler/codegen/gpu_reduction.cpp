@@ -6,7 +6,6 @@
 #include "compiler/codegen/gpu_teams.h"
 #include "compiler/codegen/gpu_tuning.h"
 #include "compiler/codegen/reduction_tile.h"
-#include "compiler/dispatch/reductions.h"
 
 #include <llvm/Support/CheckedArithmetic.h>
 
@@ -275,15 +274,12 @@ private:
                       b.load(b.bufferOf(*operand), b.offsetFor(*operand, point.indices)));
   }
 
-  Values emit(const Stage& stage, Point& point) {
-    return b.emitPayload(stage.ops, stage.results, point.indices, point.mapping);
-  }
-
   /// What the points of one load add to each of a thread's accumulators.
   Values evaluate(Points& points) {
     SmallVector<Values> parts;
     for (Point& point : points) {
-      parts.push_back(emit(stages.element, point));
+      parts.push_back(
+          b.emitPayload(stages.element.ops, stages.element.results, point.indices, point.mapping));
       for (auto [accumulator, value] : llvm::zip(accumulators, parts.back()))
         value = accumulator.widen(b, value);
     }
@@ -302,29 +298,14 @@ private:
   void finish(Value owner, ValueRange totals) {
     Values indices = indicesOf(owner);
     if (reducesRows)
-      return finishPoint(indices, totals);
+      return finishReduction(b, root, stages, indices, totals);
     for (Value column : columnsOf(indices, columnsAreAligned())) {
       b.when(b.less(column, vectorAxis().extent), [&] {
-        finishPoint(with(indices, vectorAxis(), column), totals.take_front(accumulators.size()));
+        finishReduction(b, root, stages, with(indices, vectorAxis(), column),
+                        totals.take_front(accumulators.size()));
       });
       totals = totals.drop_front(accumulators.size());
     }
-  }
-
-  void finishPoint(const Values& indices, ValueRange totals) {
-    auto runOnce = [&](const Stage& stage, Point point) {
-      for (OpOperand* operand : stage.operands)
-        load(operand, point);
-      return emit(stage, point);
-    };
-    Point after{indices, b.captures()};
-    for (auto [combiner, accumulator, initial, total] :
-         llvm::zip(stages.combiners, accumulators, runOnce(stages.initial, after), totals)) {
-      Value whole = accumulator.combine(b, accumulator.widen(b, initial), total);
-      after.mapping.map(combiner->getResult(0), accumulator.narrow(b, whole));
-    }
-    for (auto [output, result] : llvm::zip(root.getDpsInitsMutable(), runOnce(stages.final, after)))
-      b.store(b.bufferOf(output), b.offsetFor(output, indices), result);
   }
 
   GpuBuilder& b;
@@ -345,6 +326,28 @@ private:
 
 void emitReduction(GpuBuilder& b, linalg::GenericOp root, bool legacyTile) {
   ReductionEmitter(b, root, legacyTile).run();
+}
+
+Values emitStage(GpuBuilder& b, linalg::GenericOp root, const Stage& stage, ValueRange indices,
+                 IRMapping mapping) {
+  for (OpOperand* operand : stage.operands)
+    mapping.map(root.getMatchingBlockArgument(operand),
+                b.load(b.bufferOf(*operand), b.offsetFor(*operand, indices)));
+  return b.emitPayload(stage.ops, stage.results, indices, mapping);
+}
+
+void finishReduction(GpuBuilder& b, linalg::GenericOp root, const ReductionStages& stages,
+                     ValueRange indices, ValueRange totals) {
+  IRMapping mapping = b.captures();
+  Values initials = emitStage(b, root, stages.initial, indices, mapping);
+  for (auto [combiner, initial, total] : llvm::zip(stages.combiners, initials, totals)) {
+    Accumulator accumulator(combiner);
+    Value whole = accumulator.combine(b, accumulator.widen(b, initial), total);
+    mapping.map(combiner->getResult(0), accumulator.narrow(b, whole));
+  }
+  Values results = emitStage(b, root, stages.final, indices, std::move(mapping));
+  for (auto [output, result] : llvm::zip(root.getDpsInitsMutable(), results))
+    b.store(b.bufferOf(output), b.offsetFor(output, indices), result);
 }
 
 } // namespace irfarm::compiler

@@ -39,4 +39,18 @@ inline constexpr std::int64_t maxAccumulatorBytes = 64;
 /// The partial results that one thread of the last workgroup combines, while the GPU is idle.
 inline constexpr std::int64_t maxPartialsPerThread = 32;
 
+/// A workgroup's square of a matmul's results, and a thread's. For each term, a thread then makes
+/// two 16-byte loads from shared memory for 16 FMAs.
+inline constexpr std::int64_t matmulTileSide = 64;
+inline constexpr std::int64_t matmulThreadSide = 4;
+
+/// The terms between two pairs of barriers. Their FMAs take about as long as the next terms' loads.
+inline constexpr std::int64_t matmulPanelDepth = 16;
+
+/// With fewer rows or columns, over seven eighths of a tile's arithmetic would be dropped.
+inline constexpr std::int64_t matmulLeastSide = 8;
+
+/// This leaves a thread 128 registers, for its totals, the next panels and their addresses.
+inline constexpr std::int32_t matmulResidentWorkgroups = 2;
+
 } // namespace irfarm::compiler::gpu

@@ -9,11 +9,12 @@ using namespace mlir;
 
 namespace {
 
-/// Linalg leaves the order of a reduction open. In f16 the order matters too much to change.
+/// Linalg leaves the order of a reduction open. In 16 bits the order matters too much to change.
 void relaxCombiner(Value result, Value accumulator) {
   Operation* combiner = result.getDefiningOp();
-  if (!isa_and_present<arith::AddFOp, arith::MulFOp>(combiner) || result.getType().isF16() ||
-      !accumulator.hasOneUse() || !llvm::is_contained(combiner->getOperands(), accumulator))
+  if (!isa_and_present<arith::AddFOp, arith::MulFOp>(combiner) ||
+      irf::elementBytes(result.getType()) == 2 || !accumulator.hasOneUse() ||
+      !llvm::is_contained(combiner->getOperands(), accumulator))
     return;
   auto allow = [](auto op, arith::FastMathFlags flags) {
     op.setFastmath(op.getFastmath() | flags);

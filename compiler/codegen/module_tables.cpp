@@ -31,6 +31,8 @@ module::Element elementOf(Type type) {
   case 1:
     return element.isInteger(1) ? I1 : I8;
   case 2:
+    if (element.isBF16())
+      return BF16;
     return isFloat ? F16 : I16;
   case 4:
     return isFloat ? F32 : I32;

@@ -20,8 +20,12 @@ void PayloadGuards::guard(Operation* op) {
           [&](auto) { guardDivisor(op, /*isSigned=*/false); })
       .Case<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp, arith::FloorDivSIOp>(
           [&](auto) { guardDivisor(op, /*isSigned=*/true); })
-      .Case<arith::AddUIExtendedOp, arith::MulSIExtendedOp, arith::MulUIExtendedOp, math::FPowIOp,
-            math::IPowIOp>([&](auto) { widenIndices(op); })
+      .Case<arith::AddUIExtendedOp, arith::MulSIExtendedOp, arith::MulUIExtendedOp, math::FPowIOp>(
+          [&](auto) { widenIndices(op); })
+      .Case([&](math::IPowIOp power) {
+        guardPower(power);
+        widenIndices(op);
+      })
       .Case([&](scf::ForOp loop) { countTrips(loop); })
       .Case([&](scf::IndexSwitchOp choice) { numberCases(choice); })
       .Case([&](cf::AssertOp assertion) {
@@ -70,6 +74,15 @@ void PayloadGuards::guardDivisor(Operation* op, bool isSigned) {
   Value right = compare(ne, divisor, integer(type, -1));
   Value isSafe = builder.createOrFold<arith::OrIOp>(left, right);
   op->setOperand(1, builder.createOrFold<arith::SelectOp>(isSafe, divisor, integer(type, 1)));
+}
+
+/// Upstream divides by zero here, which traps or not as LLVM's optimiser sees fit.
+void PayloadGuards::guardPower(math::IPowIOp op) {
+  Value zero = integer(op.getType(), 0);
+  Value hasBase = compare(ne, op.getLhs(), zero);
+  Value isNatural = compare(sge, op.getRhs(), zero);
+  require(builder.createOrFold<arith::OrIOp>(hasBase, isNatural),
+          "math.ipowi raises zero to a negative power");
 }
 
 /// A counter that steps past its bound may wrap and never end, so the loop counts its trips.

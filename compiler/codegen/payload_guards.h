@@ -29,6 +29,7 @@ private:
   void faultUnless(mlir::Value condition, module::Fault fault);
   void require(mlir::Value condition, llvm::StringRef message);
   void guardDivisor(mlir::Operation* op, bool isSigned);
+  void guardPower(mlir::math::IPowIOp op);
   void countTrips(mlir::scf::ForOp loop);
   void numberCases(mlir::scf::IndexSwitchOp op);
   void widenIndices(mlir::Operation* op);

@@ -1,5 +1,6 @@
 #include "compiler/codegen/to_llvm.h"
 
+#include "compiler/codegen/bfloat.h"
 #include "compiler/codegen/libdevice_calls.h"
 #include "compiler/codegen/payload_guards.h"
 
@@ -133,6 +134,15 @@ void returnAfterFaults(ModuleOp module) {
   }
 }
 
+std::unique_ptr<llvm::Module> translate(ModuleOp module, llvm::LLVMContext& context,
+                                        bool approximate) {
+  if (failed(expandOps(module, approximate)) || failed(callLibm(module)) ||
+      failed(convertToLlvmDialect(module)))
+    return nullptr;
+  returnAfterFaults(module);
+  return translateModuleToLLVMIR(module, context, "kernels");
+}
+
 } // namespace
 
 void loadLoweringDialects(MLIRContext& context) {
@@ -147,16 +157,14 @@ void loadLoweringDialects(MLIRContext& context) {
 
 std::unique_ptr<llvm::Module> lowerToLlvm(ModuleOp module, llvm::LLVMContext& context,
                                           bool approximate) {
-  if (failed(expandOps(module, approximate)) || failed(callLibm(module)) ||
-      failed(convertToLlvmDialect(module)))
-    return nullptr;
-  returnAfterFaults(module);
-  return translateModuleToLLVMIR(module, context, "kernels");
+  emulateBfloat(module);
+  return translate(module, context, approximate);
 }
 
 std::unique_ptr<llvm::Module> lowerGpuToLlvm(ModuleOp module, llvm::LLVMContext& context) {
+  emulateBfloat(module);
   callLibdevice(module);
-  std::unique_ptr<llvm::Module> code = lowerToLlvm(module, context, /*approximate=*/false);
+  std::unique_ptr<llvm::Module> code = translate(module, context, /*approximate=*/false);
   if (!code)
     return nullptr;
   for (llvm::Function& function : *code) {

@@ -103,8 +103,8 @@ func.func private @packed(%f: tuple<() -> ()>) {
 
 // -----
 
-// expected-error @below {{type 'bf16' is not one of}}
-func.func private @unsupported(%f: () -> bf16) {
+// expected-error @below {{type 'f8E5M2' is not one of}}
+func.func private @unsupported(%f: () -> f8E5M2) {
   return
 }
 

@@ -25,6 +25,7 @@ void countWhatIsLeft(ModuleOp module, Metrics& metrics) {
 } // namespace
 
 LogicalResult runDeabstract(ModuleOp module, const Options& options, Metrics& metrics) {
+  lowerToCoreOps(module);
   irf::Layouts layouts;
   FailureOr<Survey> survey = surveyModule(module, layouts);
   if (failed(survey))

@@ -42,7 +42,8 @@ class Solver {
 public:
   Solver(const Accesses& accesses, irf::Layouts& layouts, Definitions& result)
       : accesses(accesses), layouts(layouts), result(result),
-        tree(accesses.nodes.size(), accesses.arcs), frontiers(tree, accesses.arcs) {}
+        tree(accesses.nodes.size(), accesses.arcs), frontiers(tree, accesses.arcs),
+        order(componentOrder(accesses.nodes.size(), accesses.arcs)) {}
 
   LogicalResult run() {
     std::size_t count = accesses.list.size();
@@ -158,7 +159,10 @@ private:
   void placePhis() {
     ranks.clear();
     bool crossesNodes = false;
+    Index lastLoad = 0;
     for (Event event : events) {
+      if (is(event.definition, Access::Load))
+        lastLoad = std::max(lastLoad, order[tree.node[event.rank]]);
       if (!ranks.empty() && ranks.back() == event.rank)
         continue;
       if (is(event.definition, Access::Load))
@@ -168,7 +172,9 @@ private:
     }
     if (!crossesNodes)
       return;
-    frontiers.iterate(events[0].rank, ranks);
+    // No path leads from a later component to a load.
+    frontiers.iterate(events[0].rank, ranks,
+                      [&](Index rank) { return order[tree.node[rank]] <= lastLoad; });
     for (Index rank : ranks)
       events.push_back({events[0].leaf, rank, noIndex});
     llvm::sort(events);
@@ -310,6 +316,7 @@ private:
   Definitions& result;
   DominatorTree tree;
   Frontiers frontiers;
+  std::vector<Index> order;           ///< By node; see componentOrder.
   std::vector<Event> allEvents;       ///< Those of each variable in turn, starting with its root.
   std::vector<std::size_t> starts{0}; ///< By variable, in `allEvents`.
   Index variable = 0;

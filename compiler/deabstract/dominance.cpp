@@ -8,24 +8,28 @@ namespace {
 
 /// A depth-first search from node 0.
 struct Search {
-  Search(std::size_t nodes, llvm::ArrayRef<Arc> arcs) : number(nodes, noIndex), parent{0} {
+  Search(std::size_t nodes, llvm::ArrayRef<Arc> arcs) : number(nodes, noIndex), parent{0}, node{0} {
     Groups outgoing(nodes, arcs.size(), [&](Index arc) { return arcs[arc].from; });
     std::vector<std::pair<Index, llvm::ArrayRef<Index>>> stack{{0, outgoing[0]}};
     number[0] = 0;
     while (!stack.empty()) {
       auto& [from, rest] = stack.back();
       if (rest.empty()) {
+        finished.push_back(node[from]);
         stack.pop_back();
       } else if (Index to = arcs[rest.consume_front()].to; number[to] == noIndex) {
         number[to] = parent.size();
         parent.push_back(from);
+        node.push_back(to);
         stack.emplace_back(number[to], outgoing[to]);
       }
     }
   }
 
-  std::vector<Index> number; ///< By node.
-  std::vector<Index> parent; ///< By number.
+  std::vector<Index> number;   ///< By node.
+  std::vector<Index> parent;   ///< By number.
+  std::vector<Index> node;     ///< By number.
+  std::vector<Index> finished; ///< The nodes, as the search left them.
 };
 
 /// Lengauer and Tarjan's algorithm with path compression, on the numbers of `search`.
@@ -95,6 +99,25 @@ DominatorTree::DominatorTree(std::size_t nodes, llvm::ArrayRef<Arc> arcs)
   }
 }
 
+std::vector<Index> componentOrder(std::size_t nodes, llvm::ArrayRef<Arc> arcs) {
+  // Kosaraju's algorithm.
+  Search search(nodes, arcs);
+  Groups incoming(nodes, arcs.size(), [&](Index arc) { return arcs[arc].to; });
+  std::vector<Index> order(nodes, noIndex);
+  std::vector<Index> pending;
+  for (auto [place, first] : llvm::enumerate(llvm::reverse(search.finished)))
+    for (pending = {first}; !pending.empty();) {
+      Index node = pending.back();
+      pending.pop_back();
+      if (order[node] != noIndex)
+        continue;
+      order[node] = place;
+      for (Index arc : incoming[node])
+        pending.push_back(arcs[arc].from);
+    }
+  return order;
+}
+
 Frontiers::Frontiers(const DominatorTree& tree, llvm::ArrayRef<Arc> arcs)
     : tree(tree),
       bySource(tree.rank.size(), arcs.size(), [&](Index arc) { return tree.rank[arcs[arc].from]; }),
@@ -135,10 +158,13 @@ void Frontiers::report(std::size_t cell, Index below) {
   }
 }
 
-void Frontiers::iterate(Index root, llvm::SmallVectorImpl<Index>& nodes) {
+void Frontiers::iterate(Index root, llvm::SmallVectorImpl<Index>& nodes,
+                        llvm::function_ref<bool(Index)> matters) {
   for (; retired < byParent.before(root); ++retired)
     setKey(byParent.all()[retired], noIndex);
   auto search = [&](Index rank) {
+    if (!matters(rank))
+      return;
     std::size_t low = targets.size() + bySource.before(rank);
     std::size_t high = targets.size() + bySource.before(tree.end[rank]);
     for (; low < high; low /= 2, high /= 2) {

@@ -59,6 +59,9 @@ struct DominatorTree {
   std::vector<Index> end;    ///< Past the last that it dominates.
 };
 
+/// By node, the place of its strongly connected component. No arc leads to a lower one.
+std::vector<Index> componentOrder(std::size_t nodes, llvm::ArrayRef<Arc> arcs);
+
 /// Finds iterated frontiers at a logarithmic cost for each arc that it reports. Works on ranks.
 ///
 /// An arc puts its target in the frontier of x if x dominates its source but does not strictly
@@ -72,7 +75,9 @@ public:
 
   /// Replaces `nodes` by the part of their iterated frontier that `root` strictly dominates. `root`
   /// must dominate them all, and must not decrease from one call to the next.
-  void iterate(Index root, llvm::SmallVectorImpl<Index>& nodes);
+  /// The search goes on only from those that `matters`.
+  void iterate(Index root, llvm::SmallVectorImpl<Index>& nodes,
+               llvm::function_ref<bool(Index)> matters);
 
 private:
   void setKey(Index place, Index key);

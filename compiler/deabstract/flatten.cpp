@@ -59,7 +59,8 @@ public:
   }
 
   LogicalResult run(func::FuncOp function) {
-    bool ok = splitSignature(function) && visit(function.getBody()) && splitWideStores(function);
+    bool ok = splitSignature(function) && visit(function.getBody()) && splitWideCopies(function) &&
+              splitWideStores(function);
     doomed.dropAllReferences();
     if (!ok)
       doomed.dropAllDefinedValueUses();
@@ -281,11 +282,11 @@ private:
   }
 
   bool splitWideStores(func::FuncOp function) {
-    if (wideStores.size() > 1)
-      memory.findOverwrittenStores(function);
+    if (!wideStores.empty())
+      memory.matchLoads(function);
     return llvm::all_of(wideStores, [&](irf::StoreOp op) {
       builder.setInsertionPoint(op);
-      std::optional<MemorySplitter::Selection> loaded = memory.loadedLeaves(op);
+      std::optional<MemorySplitter::Selection> loaded = memory.loadedLeaves(op, op.getSlot());
       if (!loaded)
         return storeAll(op);
       if (!afford(op, std::ssize(loaded->leaves)))
@@ -296,6 +297,37 @@ private:
   }
 
   bool rewrite(irf::CopyOp op) {
+    if (!irf::isAggregate(irf::contentOf(op.getSource())))
+      return copyAll(op);
+    wideCopies.push_back(op);
+    return true;
+  }
+
+  bool splitWideCopies(func::FuncOp function) {
+    if (!wideCopies.empty())
+      memory.matchLoads(function);
+    // All are chosen first, since splitting one adds loads of its source.
+    SmallVector<std::optional<std::pair<SmallVector<std::uint32_t>, std::uint32_t>>> selections;
+    for (irf::CopyOp op : wideCopies) {
+      std::optional<MemorySplitter::Selection> loaded = memory.loadedLeaves(op, op.getTarget());
+      if (loaded && !afford(op, std::ssize(loaded->leaves)))
+        return false;
+      selections.push_back(
+          loaded ? std::optional(std::pair(llvm::to_vector(loaded->leaves), loaded->base))
+                 : std::nullopt);
+    }
+    for (auto [op, selection] : llvm::zip_equal(wideCopies, selections)) {
+      builder.setInsertionPoint(op);
+      if (selection)
+        memory.copy(op.getLoc(), op.getSource(), op.getTarget(),
+                    {selection->first, selection->second});
+      if (!(selection ? finish(op) : copyAll(op)))
+        return false;
+    }
+    return true;
+  }
+
+  bool copyAll(irf::CopyOp op) {
     if (!afford(op, irf::contentOf(op.getSource())))
       return false;
     memory.store(op.getLoc(), memory.load(op.getLoc(), op.getSource()), op.getTarget());
@@ -308,7 +340,9 @@ private:
   OpBuilder builder;
   OpBuilder packer;
   MemorySplitter memory;
-  SmallVector<irf::StoreOp> wideStores; ///< They wait until all loads are known.
+  // These wait until all loads are known.
+  SmallVector<irf::CopyOp> wideCopies;
+  SmallVector<irf::StoreOp> wideStores;
 };
 
 } // namespace

@@ -44,21 +44,17 @@ std::uint32_t MemorySplitter::offsetOf(irf::FieldOp field) {
 }
 
 std::optional<MemorySplitter::Leaves> MemorySplitter::findLoads(Value slot) {
-  Leaves leaves;
-  SmallVector<std::pair<Value, std::uint32_t>> pending{{slot, 0}};
-  while (!pending.empty()) {
-    auto [address, base] = pending.pop_back_val();
-    for (OpOperand& use : address.getUses()) {
+  SmallVector<Value> pending{slot};
+  while (!pending.empty())
+    for (OpOperand& use : pending.pop_back_val().getUses()) {
       Operation* user = use.getOwner();
       if (auto field = dyn_cast<irf::FieldOp>(user))
-        pending.emplace_back(field, base + offsetOf(field));
-      else if (isa<irf::LoadOp>(user))
-        leaves.push_back(base);
-      else if (!isa<irf::StoreOp, irf::DestroyOp>(user) ||
+        pending.push_back(field);
+      else if (!isa<irf::LoadOp, irf::StoreOp, irf::CopyOp, irf::DestroyOp>(user) ||
                use.getOperandNumber() + 1 != user->getNumOperands())
         return std::nullopt;
     }
-  }
+  Leaves leaves = history.lookup(slot);
   llvm::sort(leaves);
   leaves.erase(llvm::unique(leaves), leaves.end());
   return leaves;
@@ -73,28 +69,51 @@ std::pair<Value, std::uint32_t> MemorySplitter::locate(Value address) {
   return {address, base};
 }
 
-void MemorySplitter::findOverwrittenStores(func::FuncOp function) {
+void MemorySplitter::matchLoads(func::FuncOp function) {
+  loads.clear();
+  served.clear();
+  history.clear();
+  lifetimes.clear();
+  // Straight code is named by its first block, and goes on through jumps to the next block.
+  DenseMap<Block*, Block*> starts;
+  function.walk<WalkOrder::PreOrder>([&](Block* block) {
+    Block* before = block->getSinglePredecessor();
+    bool goesOn = before && before == block->getPrevNode() && before->getNumSuccessors() == 1;
+    Block* start = goesOn ? starts.lookup(before) : block;
+    starts[block] = start;
+  });
+  struct Cover {
+    Operation* store = nullptr;
+    std::uint32_t first = 0;
+    std::uint32_t end = 0;
+  };
+  DenseMap<Value, Cover> lastCovers;
   using Place = std::tuple<Block*, Value, std::uint32_t, Type>;
   DenseMap<Place, std::pair<Operation*, std::size_t>> latest;
   function.walk([&](Operation* op) {
+    Block* start = starts.lookup(op->getBlock());
     if (auto load = dyn_cast<irf::LoadOp>(op)) {
       auto [slot, leaf] = locate(load.getSlot());
-      history[slot].push_back(leaf);
+      Cover cover = lastCovers.lookup(slot);
+      bool isServed = cover.first <= leaf && leaf < cover.end &&
+                      starts.lookup(cover.store->getBlock()) == start;
+      (isServed ? served[cover.store] : history[slot]).push_back(leaf);
     }
-    auto store = dyn_cast<irf::StoreOp>(op);
-    if (!store || !irf::isAggregate(store.getValue().getType()))
+    if (!isa<irf::StoreOp, irf::CopyOp>(op) || !irf::isAggregate(contentOf(op->getOperand(1))))
       return;
-    auto [slot, base] = locate(store.getSlot());
+    Type type = contentOf(op->getOperand(1));
+    auto [slot, base] = locate(op->getOperand(1));
+    lastCovers[slot] = {op, base, static_cast<std::uint32_t>(base + layouts.of(type)->leaves)};
     std::size_t now = history[slot].size();
-    auto [previous, since] = std::exchange(
-        latest[{op->getBlock(), slot, base, store.getValue().getType()}], std::pair(op, now));
+    auto [previous, since] = std::exchange(latest[{start, slot, base, type}], std::pair(op, now));
     if (previous)
       lifetimes[previous] = {since, now};
   });
 }
 
-std::optional<MemorySplitter::Selection> MemorySplitter::loadedLeaves(irf::StoreOp store) {
-  auto [address, base] = locate(store.getSlot());
+std::optional<MemorySplitter::Selection> MemorySplitter::loadedLeaves(Operation* write,
+                                                                      Value target) {
+  auto [address, base] = locate(target);
   if (!address.getDefiningOp<irf::SlotOp>())
     return std::nullopt;
   auto [entry, isNew] = loads.try_emplace(address);
@@ -103,21 +122,35 @@ std::optional<MemorySplitter::Selection> MemorySplitter::loadedLeaves(irf::Store
   if (!entry->second)
     return std::nullopt;
   const Leaves& all = *entry->second;
-  std::uint32_t end = base + layouts.of(store.getValue().getType())->leaves;
+  std::uint32_t end = base + layouts.of(contentOf(target))->leaves;
   ArrayRef<std::uint32_t> ever(llvm::lower_bound(all, base), llvm::lower_bound(all, end));
-  auto lifetime = lifetimes.find(store);
-  if (lifetime == lifetimes.end())
-    return Selection{ever, base};
-  auto [since, until] = lifetime->second;
-  if (until - since > ever.size()) // Sifting the loads would cost more than it can save.
-    return Selection{ever, base};
-  selected.clear();
-  for (std::uint32_t leaf : ArrayRef(history[address]).slice(since, until - since))
-    if (leaf >= base && leaf < end)
-      selected.push_back(leaf);
+  ArrayRef<std::uint32_t> others = ever;
+  // Sifting more loads than that would cost more than it can save.
+  if (auto lifetime = lifetimes.find(write); lifetime != lifetimes.end())
+    if (auto [since, until] = lifetime->second; until - since <= ever.size())
+      others = ArrayRef(history[address]).slice(since, until - since);
+  selected = served.lookup(write);
+  llvm::copy_if(others, std::back_inserter(selected),
+                [&](std::uint32_t leaf) { return leaf >= base && leaf < end; });
   llvm::sort(selected);
   selected.erase(llvm::unique(selected), selected.end());
   return Selection{selected, base};
+}
+
+void MemorySplitter::copy(Location location, Value source, Value target, Selection selection) {
+  for (std::uint32_t leaf : selection.leaves) {
+    Value from = source;
+    Value to = target;
+    for (leaf -= selection.base; irf::isAggregate(contentOf(from));) {
+      ArrayRef<std::uint32_t> starts = layouts.of(contentOf(from))->firstLeaf;
+      std::uint32_t position = llvm::upper_bound(starts, leaf) - starts.begin() - 1;
+      leaf -= starts[position];
+      from = fieldOf(from, position);
+      to = fieldOf(to, position);
+    }
+    irf::StoreOp::create(builder, location,
+                         irf::LoadOp::create(builder, location, contentOf(from), from), to);
+  }
 }
 
 void MemorySplitter::store(Location location, Value value, Value address, Selection selection) {

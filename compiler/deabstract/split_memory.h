@@ -24,13 +24,15 @@ public:
     std::uint32_t base; ///< The number of the address's first leaf.
   };
 
-  /// Notes, for each store of an aggregate that a later one in its block replaces, what is loaded
-  /// in between. Call it, and `loadedLeaves`, only when all loads are split.
-  void findOverwrittenStores(mlir::func::FuncOp function);
+  /// Notes which loads can read each store or copy of an aggregate. Call it before `loadedLeaves`,
+  /// and again whenever loads have been split.
+  void matchLoads(mlir::func::FuncOp function);
 
-  /// The leaves of `store` that may be loaded, unless other code could read them too. The result
-  /// lasts until the next call.
-  std::optional<Selection> loadedLeaves(irf::StoreOp store);
+  /// The leaves that `write`, a store or a copy, puts at `target` and that may be loaded. Nothing
+  /// if other code, or a copy, could read them too. The result lasts until the next call.
+  std::optional<Selection> loadedLeaves(mlir::Operation* write, mlir::Value target);
+
+  void copy(mlir::Location location, mlir::Value source, mlir::Value target, Selection selection);
 
   /// Stores just the selected leaves of `value`, which is a tree of packs.
   void store(mlir::Location location, mlir::Value value, mlir::Value address, Selection selection);
@@ -48,7 +50,11 @@ private:
   irf::Layouts& layouts;
   llvm::DenseMap<std::pair<mlir::Value, std::uint32_t>, mlir::Value> fields;
   llvm::DenseMap<mlir::Value, std::optional<Leaves>> loads;
-  llvm::DenseMap<mlir::Value, Leaves> history; ///< By slot: each load's leaf, in program order.
+  /// By store: the leaves that are loaded after it in straight code, so that no other store gives
+  /// them.
+  llvm::DenseMap<mlir::Operation*, Leaves> served;
+  llvm::DenseMap<mlir::Value, Leaves>
+      history; ///< By slot: the other loads' leaves, in program order.
   /// By overwritten store: the part of its slot's history that it lasts for.
   llvm::DenseMap<mlir::Operation*, std::pair<std::size_t, std::size_t>> lifetimes;
   Leaves selected;

@@ -73,6 +73,10 @@ struct Survey {
   bool hasSlots = false;
 };
 
+/// Rewrites the ops of `affine`, `index`, `ub` and `bufferization` that the input may have, as
+/// those of `arith` and `tensor`.
+void lowerToCoreOps(mlir::ModuleOp module);
+
 /// Also erases unreachable blocks, and refuses what the other steps could not handle. They rely on
 /// both: every block is reachable, definitions precede uses, and every type has a layout.
 mlir::FailureOr<Survey> surveyModule(mlir::ModuleOp module, irf::Layouts& layouts);

@@ -1,4 +1,5 @@
-irfarm_compiler_library(dialect SOURCES async.cpp hierarchy.cpp irf.cpp slots.cpp tokens.cpp types.cpp)
+irfarm_compiler_library(dialect SOURCES async.cpp hierarchy.cpp irf.cpp slots.cpp tokens.cpp types.cpp
+  PUBLIC MLIRAffineDialect MLIRBufferizationDialect MLIRIndexDialect MLIRUBDialect)
 irfarm_tablegen(irfarm_dialect base.td
   dialect.h.inc -gen-dialect-decls dialect.cpp.inc -gen-dialect-defs)
 irfarm_tablegen(irfarm_dialect types.td

@@ -3,6 +3,10 @@
 #include "compiler/dialect/async.h"
 #include "compiler/dialect/slots.h"
 
+#include <mlir/Dialect/Affine/IR/AffineOps.h>
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/Dialect/Index/IR/IndexDialect.h>
+#include <mlir/Dialect/UB/IR/UBOps.h>
 #include <mlir/IR/DialectImplementation.h>
 
 #include "compiler/dialect/dialect.cpp.inc"
@@ -58,6 +62,9 @@ void registerDialects(DialectRegistry& registry) {
   registry.insert<arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
                   linalg::LinalgDialect, math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
                   tensor::TensorDialect, IrfDialect>();
+  // Their ops last only until deabstraction.
+  registry.insert<affine::AffineDialect, bufferization::BufferizationDialect, index::IndexDialect,
+                  ub::UBDialect>();
 }
 
 unsigned elementBytes(Type type) {

@@ -1,5 +1,6 @@
 #include "compiler/dispatch/dispatch.h"
 #include "compiler/dispatch/host_ops.h"
+#include "compiler/dispatch/packing.h"
 #include "compiler/dispatch/shape_builder.h"
 
 namespace irfarm::compiler {
@@ -25,10 +26,11 @@ public:
         llvm::all_of(op->getOperands(), irf::isScalar) && !findNonKernelOp(op))
       return lowerToScalarKernel(op);
     return llvm::TypeSwitch<Operation*, std::optional<Values>>(op)
-        .Case<tensor::BitcastOp, tensor::CastOp, tensor::CollapseShapeOp, tensor::ConcatOp,
-              tensor::ExpandShapeOp, tensor::ExtractSliceOp, tensor::FromElementsOp,
-              tensor::GenerateOp, tensor::InsertSliceOp, tensor::PadOp, tensor::RankOp,
-              tensor::ReshapeOp, tensor::SplatOp>([&](auto typed) { return Values{lower(typed)}; })
+        .Case<linalg::PackOp, linalg::UnPackOp, tensor::BitcastOp, tensor::CastOp,
+              tensor::CollapseShapeOp, tensor::ConcatOp, tensor::ExpandShapeOp,
+              tensor::ExtractSliceOp, tensor::FromElementsOp, tensor::GenerateOp,
+              tensor::InsertSliceOp, tensor::PadOp, tensor::RankOp, tensor::ReshapeOp,
+              tensor::SplatOp>([&](auto typed) { return Values{lower(typed)}; })
         .Default(std::nullopt);
   }
 
@@ -188,6 +190,16 @@ private:
     return generic.getResults();
   }
 
+  Value lower(linalg::PackOp op) {
+    Packing packing(*this, op);
+    return generate(typeOf(op), sizesOf(op.getDest()), [&] { return packing.packedElement(); });
+  }
+
+  Value lower(linalg::UnPackOp op) {
+    Packing packing(*this, op);
+    return generate(typeOf(op), sizesOf(op.getDest()), [&] { return packing.unpackedElement(); });
+  }
+
   Value lower(tensor::BitcastOp op) {
     Value source = op.getSource();
     Type element = typeOf(op).getElementType();
@@ -339,11 +351,28 @@ LogicalResult expandSoftmax(linalg::SoftmaxOp op) {
   return success();
 }
 
+/// A kernel can't hold a tensor, so a table in a body moves out and is passed as an input.
+void hoistTable(arith::ConstantOp constant) {
+  if (!irf::isTensor(constant))
+    return;
+  Operation* outermost = nullptr;
+  for (Operation* parent = constant->getParentOp(); parent; parent = parent->getParentOp())
+    if (isa<linalg::LinalgOp, tensor::GenerateOp, tensor::PadOp>(parent))
+      outermost = parent;
+  if (outermost)
+    constant->moveBefore(outermost);
+}
+
 } // namespace
 
 LogicalResult decompose(ModuleOp module) {
-  // Only this pass may vouch for an index.
-  module.walk([](tensor::ExtractOp op) { op->removeDiscardableAttr(irf::inBoundsAttr); });
+  module.walk([](Operation* op) {
+    // Only this pass may vouch for an index.
+    if (isa<tensor::ExtractOp>(op))
+      op->removeDiscardableAttr(irf::inBoundsAttr);
+    else if (auto constant = dyn_cast<arith::ConstantOp>(op))
+      hoistTable(constant);
+  });
   if (module.walk([](linalg::SoftmaxOp op) { return WalkResult(expandSoftmax(op)); })
           .wasInterrupted())
     return failure();

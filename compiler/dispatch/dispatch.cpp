@@ -18,6 +18,7 @@ std::int64_t countOps(mlir::ModuleOp module) {
 mlir::LogicalResult runDispatch(mlir::ModuleOp module, const Options& options, Metrics& metrics) {
   if (failed(decompose(module)))
     return mlir::failure();
+  widenAccumulators(module);
   resolveShapes(module);
   simplify(module);
   if (options.fusion && fuseProducers(module) > 0)

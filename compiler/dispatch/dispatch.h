@@ -16,6 +16,10 @@ mlir::LogicalResult runDispatch(mlir::ModuleOp module, const Options& options, M
 /// `irf.reshape`. Scalar loops, and scalar ops that the bytecode lacks, become generics of rank 0.
 mlir::LogicalResult decompose(mlir::ModuleOp module);
 
+/// Gives an output of f32 to each reduction that adds or multiplies in a narrower type. Generics
+/// before and after it convert the initial value and round the total.
+void widenAccumulators(mlir::ModuleOp module);
+
 /// Traces each `tensor.dim` to the source of the extent, so that it keeps no tensor alive, and
 /// inserts the run-time checks that let kernels trust their operands' shapes. A generic that
 /// overwrites an output gets an empty tensor for it.

@@ -49,7 +49,7 @@ std::optional<module::ScalarOp> hostBinaryOp(Operation* op) {
                                                             {"oge", GeF}};
 
   if (!isa<arith::ArithDialect>(op->getDialect()) || op->getNumOperands() != 2 ||
-      op->getOperand(0).getType().isF16())
+      isa<Float16Type, BFloat16Type>(op->getOperand(0).getType()))
     return std::nullopt;
   StringRef name = op->getName().stripDialect();
   if (auto compare = dyn_cast<arith::CmpIOp>(op))

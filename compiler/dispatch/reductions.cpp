@@ -73,7 +73,7 @@ bool mayFault(Operation& op) {
   if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
           arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
     return !matchPattern(op.getOperand(1), m_NonZero());
-  return op.getNumRegions() > 0 || isa<tensor::ExtractOp, cf::AssertOp>(op);
+  return op.getNumRegions() > 0 || isa<tensor::ExtractOp, cf::AssertOp, math::IPowIOp>(op);
 }
 
 /// An elementwise op that holds every use of a reduction, and reads each result once.
@@ -192,6 +192,10 @@ SmallVector<Operation*> combinersOf(GenericOp op) {
     if (nested.hasAttr(combinerAttr))
       combiners.push_back(&nested);
   return combiners;
+}
+
+Stage stageOf(GenericOp op, Value value) {
+  return slice(op, {value}, [](Operation*) { return false; });
 }
 
 ReductionStages::ReductionStages(GenericOp op) : combiners(combinersOf(op)) {

@@ -25,6 +25,9 @@ struct Stage {
   llvm::SmallVector<mlir::Value> results;
 };
 
+/// The part of a marked generic's payload that gives `value`.
+Stage stageOf(mlir::linalg::GenericOp op, mlir::Value value);
+
 /// The payload of a marked generic, by when it runs. An op may be in several stages.
 struct ReductionStages {
   explicit ReductionStages(mlir::linalg::GenericOp op);

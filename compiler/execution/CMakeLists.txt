@@ -6,7 +6,7 @@ if(IRFARM_PTXAS AND IRFARM_LIBDEVICE)
   list(APPEND environment IRFARM_HAS_TOOLKIT=1)
 endif()
 foreach(subject IN LISTS subjects)
-  add_test(NAME execution.${subject} COMMAND "${IRFARM_NUMPY_PYTHON}" -B -m unittest ${subject}_test
+  add_test(NAME execution.${subject} COMMAND "${IRFARM_NUMPY_PYTHON}" -B run.py ${subject}_test
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(execution.${subject} PROPERTIES ENVIRONMENT "${environment}")
+  set_tests_properties(execution.${subject} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
 endforeach()

@@ -131,19 +131,28 @@ class Limits(ProgramTest):
         self.assertEqual(process.returncode, 1)
         self.assertRegex(process.stderr, r"mlir:\d+:\d+: error: cannot compile 'func.constant'")
 
-    def test_a_wide_store_writes_what_is_read_before_the_next(self):
+    def test_a_wide_store_or_copy_writes_what_is_read_before_the_next(self):
         width = 6000  # Its square is past the limit on split fields.
-        lines = [f"!t = tuple<{', '.join(['i32'] * width)}>\n!s = !irf.slot<!t>"]
-        lines.append("func.func @main(%x0: i32, %c: i1) -> i32 {\n%s = irf.slot : !s")
+        start = [f"!t = tuple<{', '.join(['i32'] * width)}>\n!s = !irf.slot<!t>"]
+        start.append("func.func @main(%x0: i32, %c: i1) -> i32 {\n%s = irf.slot : !s")
         for name, value in ("even", 1), ("odd", 3):
-            lines.append(f"%c{value} = arith.constant {value} : i32")
-            lines.append(f"%{name} = irf.pack ({', '.join([f'%c{value}'] * width)}) : !t")
-        for n in range(width):
-            lines.append(f"""irf.store {"%odd" if n % 2 else "%even"}, %s : !s
-              %f{n} = irf.field %s[{n}] : !s -> {SLOT}
-              %v{n} = irf.load %f{n} : {SLOT}
-              %x{n + 1} = arith.addi %x{n}, %v{n} : i32""")
-        self.check_count("\n".join(lines) + f"\nreturn %x{width} : i32\n}}", 2 * width, slots=0)
+            start.append(f"%c{value} = arith.constant {value} : i32")
+            start.append(f"%{name} = irf.pack ({', '.join([f'%c{value}'] * width)}) : !t")
+            start.append(f"%{name}s = irf.slot : !s\nirf.store %{name}, %{name}s : !s")
+        for write in (
+            "irf.store %{0}, %s : !s",
+            "irf.copy %{0}s to %s : !s",
+            "cf.cond_br %c, ^a{1}, ^a{1}\n^a{1}:\nirf.store %{0}, %s : !s\ncf.br ^b{1}\n^b{1}:",
+        ):
+            lines = [
+                f"""{write.format("odd" if n % 2 else "even", n)}
+                %f{n} = irf.field %s[{n}] : !s -> {SLOT}
+                %v{n} = irf.load %f{n} : {SLOT}
+                %x{n + 1} = arith.addi %x{n}, %v{n} : i32"""
+                for n in range(width)
+            ]
+            text = "\n".join(start + lines) + f"\nreturn %x{width} : i32\n}}"
+            self.check_count(text, 2 * width, slots=0)
 
     def test_a_long_chain_of_callees_with_blocks_does_not_nest(self):
         link = "cf.cond_br %c, ^go, ^end\n^go:\n{}" + INCREMENT + "cf.br ^end\n^end:\n"

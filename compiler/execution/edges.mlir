@@ -115,3 +115,21 @@ func.func @gather(%x: tensor<2xf32>) -> tensor<4xf32> {
   irf.watch "pair.second", %r : tensor<4xf32>
   return %r : tensor<4xf32>
 }
+
+func.func @power(%base: tensor<?xi32>, %exponent: tensor<?xi32>) -> tensor<?xi32> {
+  %y = math.ipowi %base, %exponent : tensor<?xi32>
+  return %y : tensor<?xi32>
+}
+
+func.func @power_of_zero(%exponent: index) -> index {
+  %zero = arith.constant 0 : index
+  %y = math.ipowi %zero, %exponent : index
+  return %y : index
+}
+
+func.func @constant_power() -> i8 {
+  %zero = arith.constant 0 : i8
+  %exponent = arith.constant -3 : i8
+  %y = math.ipowi %zero, %exponent : i8
+  return %y : i8
+}

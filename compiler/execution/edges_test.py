@@ -54,6 +54,15 @@ class Edges(ProgramTest):
     def test_division_by_zero_has_a_place(self):
         self.check_fails("divide", np.int32([1, 0]), r"mlir:\d+:\d+: integer division by zero")
 
+    def test_zero_to_a_negative_power(self):
+        base, exponent = np.int32([[0, 0, 3, 1, -1, -1, 2], [0, 5, 4, -2, -3, -4, -1]])
+        self.check("power", [base, exponent], np.int32(np.float_power(base, exponent)))
+        self.check("power_of_zero", [0], 1)
+        message = r"mlir:\d+:\d+: .*zero to a negative power"
+        self.check_fails("power", [base, -exponent], message)
+        self.check_fails("power_of_zero", [-1], message)
+        self.check_fails("constant_power", [], message)
+
     def test_a_gather_checks_its_extent(self):
         self.check_fails(
             "gather", [self.floats(2)], "all_gather: .* of its result is 2, and must be 4"

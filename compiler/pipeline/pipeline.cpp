@@ -49,6 +49,8 @@ public:
     irf::registerDialects(registry);
     context.appendDialectRegistry(registry);
     context.loadAllAvailableDialects();
+    // For the attributes that exporters leave. The verify phase refuses unknown ops and types.
+    context.allowUnregisteredDialects();
     context.printOpOnDiagnostic(false);
     if (options.threads > 1)
       context.setThreadPool(threads.emplace(llvm::hardware_concurrency(options.threads)));

@@ -3,6 +3,7 @@
 #include "compiler/dialect/async.h"
 #include "compiler/schedule/core/tuning.h"
 #include "compiler/schedule/cost_model.h"
+#include "compiler/schedule/paired_blocks.h"
 
 #include <deque>
 
@@ -152,7 +153,7 @@ private:
     Level& level = levels[depth - 1];
     bool isToken = isa<irf::TokenType>(value.getType());
     if (isToken) {
-      ok = ok && succeeded(irf::verifyFinishedOnce(value));
+      ok = ok && (isFinishedInPair(value) || succeeded(irf::verifyFinishedOnce(value)));
       function->resources[resourceOf(value.getType())] = 1;
     }
     if (value.use_empty())
@@ -275,7 +276,15 @@ private:
       block.entry = block.entry + tokens;
   }
 
+  bool isFinishedInPair(Value token) {
+    Operation* user = token.hasOneUse() ? *token.user_begin() : nullptr;
+    return isa_and_present<irf::DoneOp>(user) && user->getBlock() != token.getParentBlock() &&
+           user->getParentRegion() == token.getParentRegion() &&
+           pairedBlocks.arePaired(token.getParentBlock(), user->getBlock());
+  }
+
   CostModel& costs;
+  PairedBlocks pairedBlocks;
   Program program;
   Program::Function* function = nullptr;
   DenseMap<StringAttr, std::uint32_t> functions;

@@ -24,8 +24,8 @@ func.func @f(%a: tensor<*xf32>) {
 // -----
 
 func.func @f(%a: f32) {
-  // expected-error @below {{cannot compile 'arith.truncf': type 'bf16'}}
-  %r = arith.truncf %a : f32 to bf16
+  // expected-error @below {{cannot compile 'arith.truncf': type 'f8E5M2'}}
+  %r = arith.truncf %a : f32 to f8E5M2
   return
 }
 
@@ -147,8 +147,8 @@ func.func @f(%t: tensor<4x!irf.struct<a: i32>>) {
 
 // -----
 
-// expected-error @below {{type 'bf16' is not one of}}
-func.func @f(%t: tuple<i32, tuple<bf16>>) {
+// expected-error @below {{type 'f8E5M2' is not one of}}
+func.func @f(%t: tuple<i32, tuple<f8E5M2>>) {
   return
 }
 
@@ -168,5 +168,38 @@ func.func @f(%x: f32) -> f32 {
 func.func @f() {
   // expected-error @below {{cannot compile 'memref.alloc'}}
   %m = memref.alloc() : memref<f32>
+  return
+}
+
+// -----
+
+func.func @f(%n: index) {
+  // expected-error @below {{cannot compile 'affine.for'}}
+  affine.for %i = 0 to %n {
+  }
+  return
+}
+
+// -----
+
+func.func @f(%n: index) {
+  // expected-error @below {{cannot compile 'affine.min': a divisor in its map is not positive}}
+  %r = affine.min affine_map<(i) -> (4, i floordiv 0)>(%n)
+  return
+}
+
+// -----
+
+func.func @f(%n: index) {
+  // expected-error @below {{cannot compile 'index.casts': type 'i7' is not one of}}
+  %r = index.casts %n : index to i7
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{cannot compile 'ub.poison': its type is neither a scalar nor a tensor}}
+  %r = ub.poison : !irf.slot<i32>
   return
 }

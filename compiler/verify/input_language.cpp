@@ -3,6 +3,11 @@
 #include "compiler/dialect/slots.h"
 #include "compiler/verify/verify.h"
 
+#include <mlir/Dialect/Affine/IR/AffineOps.h>
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/Dialect/Index/IR/IndexDialect.h>
+#include <mlir/Dialect/UB/IR/UBOps.h>
+
 namespace irfarm::compiler {
 namespace {
 
@@ -11,7 +16,7 @@ using namespace mlir;
 bool isSupportedScalar(Type type) {
   if (type.isSignlessInteger())
     return llvm::is_contained({1U, 8U, 16U, 32U, 64U}, type.getIntOrFloatBitWidth());
-  return type.isIndex() || type.isF16() || type.isF32() || type.isF64();
+  return type.isIndex() || type.isF16() || type.isBF16() || type.isF32() || type.isF64();
 }
 
 bool isSupportedLeaf(Type type) {
@@ -28,7 +33,10 @@ bool isAddress(Type type) { return isa<irf::SlotType, MemRefType>(type); }
 bool isSupported(Operation* op) {
   if (isa<ModuleOp>(op->getParentOp()))
     return isa<irf::PathOp, func::FuncOp, irf::ModuleOp, irf::BindOp, irf::VerbatimOp>(op);
-  return isa<arith::ArithDialect, math::MathDialect, cf::ControlFlowDialect>(op->getDialect()) ||
+  return isa_and_present<arith::ArithDialect, math::MathDialect, cf::ControlFlowDialect,
+                         index::IndexDialect>(op->getDialect()) ||
+         isa<affine::AffineApplyOp, affine::AffineMaxOp, affine::AffineMinOp,
+             bufferization::AllocTensorOp, ub::PoisonOp>(op) ||
          isa<irf::BeginAccessOp, irf::CopyOp, irf::DestroyOp, irf::DoneOp, irf::EndAccessOp,
              irf::ExtractOp, irf::FieldOp, irf::LoadOp, irf::PackOp, irf::SlotOp, irf::StartOp,
              irf::StoreOp, irf::TensorOp, irf::WatchOp>(op) ||
@@ -36,12 +44,12 @@ bool isSupported(Operation* op) {
              memref::AllocaOp, memref::LoadOp, memref::StoreOp>(op) ||
          isa<func::CallOp, func::CallIndirectOp, func::ConstantOp, func::ReturnOp, scf::IfOp,
              scf::ForOp, scf::WhileOp, scf::IndexSwitchOp, scf::ExecuteRegionOp, scf::YieldOp,
-             scf::ConditionOp, linalg::YieldOp, linalg::IndexOp, linalg::SoftmaxOp,
-             tensor::BitcastOp, tensor::CastOp, tensor::CollapseShapeOp, tensor::ConcatOp,
-             tensor::DimOp, tensor::EmptyOp, tensor::ExpandShapeOp, tensor::ExtractOp,
-             tensor::ExtractSliceOp, tensor::FromElementsOp, tensor::GenerateOp, tensor::InsertOp,
-             tensor::InsertSliceOp, tensor::PadOp, tensor::RankOp, tensor::ReshapeOp,
-             tensor::SplatOp, tensor::YieldOp, linalg::LinalgOp>(op);
+             scf::ConditionOp, linalg::YieldOp, linalg::IndexOp, linalg::SoftmaxOp, linalg::PackOp,
+             linalg::UnPackOp, tensor::BitcastOp, tensor::CastOp, tensor::CollapseShapeOp,
+             tensor::ConcatOp, tensor::DimOp, tensor::EmptyOp, tensor::ExpandShapeOp,
+             tensor::ExtractOp, tensor::ExtractSliceOp, tensor::FromElementsOp, tensor::GenerateOp,
+             tensor::InsertOp, tensor::InsertSliceOp, tensor::PadOp, tensor::RankOp,
+             tensor::ReshapeOp, tensor::SplatOp, tensor::YieldOp, linalg::LinalgOp>(op);
 }
 
 InFlightDiagnostic refuse(Operation* op) {
@@ -64,14 +72,15 @@ StringRef nameIfInternal(Type type) {
   return isAddress(type) ? "a slot" : "";
 }
 
-bool hasPositiveDivisors(AffineMap map) {
+/// With `mayVary`, only constant divisors are checked.
+bool hasPositiveDivisors(AffineMap map, bool mayVary) {
   bool isValid = true;
   map.walkExprs([&](AffineExpr part) {
     auto binary = dyn_cast<AffineBinaryOpExpr>(part);
     if (!binary || part.getKind() == AffineExprKind::Add || part.getKind() == AffineExprKind::Mul)
       return;
     auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
-    isValid &= divisor && divisor.getValue() > 0;
+    isValid &= divisor ? divisor.getValue() > 0 : mayVary;
   });
   return isValid;
 }
@@ -93,6 +102,12 @@ public:
       if (auto mode = truncation.getRoundingmode();
           mode && mode != arith::RoundingMode::to_nearest_even)
         return refuse(op) << ": the only rounding mode is to_nearest_even";
+    if (isa<affine::AffineApplyOp, affine::AffineMaxOp, affine::AffineMinOp>(op) &&
+        !hasPositiveDivisors(op->getAttrOfType<AffineMapAttr>("map").getValue(), /*mayVary=*/true))
+      return refuse(op) << ": a divisor in its map is not positive";
+    if (auto poison = dyn_cast<ub::PoisonOp>(op);
+        poison && !irf::isScalar(poison) && !irf::isTensor(poison))
+      return refuse(op) << ": its type is neither a scalar nor a tensor";
     if (op->getNumRegions() > 0 && failed(checkRegions(op)))
       return failure();
     return checkTypes(op, op->getResultTypes());
@@ -101,8 +116,9 @@ public:
 private:
   LogicalResult checkRegions(Operation* op) {
     if (auto structured = dyn_cast<linalg::LinalgOp>(op))
-      if (!llvm::all_of(structured.getIndexingMapsArray(), hasPositiveDivisors))
-        return refuse(op) << ": a divisor in an indexing map is not a positive constant";
+      for (AffineMap map : structured.getIndexingMapsArray())
+        if (!hasPositiveDivisors(map, /*mayVary=*/false))
+          return refuse(op) << ": a divisor in an indexing map is not a positive constant";
     for (Region& region : op->getRegions())
       for (Block& block : region)
         if (failed(checkTypes(op, block.getArgumentTypes())))
@@ -152,7 +168,7 @@ private:
       }));
     if (!isSupportedLeaf(type))
       return refuse(op) << ": type " << type << " is not one of i1, i8, i16, i32, i64, index, f16, "
-                        << "f32, f64, or a plain ranked tensor or rank-0 memref of them";
+                        << "bf16, f32, f64, or a plain ranked tensor or rank-0 memref of them";
     return success();
   }
 

@@ -22,5 +22,5 @@ cmake -S llvm -B "$build_dir" -G Ninja --log-level=WARNING \
 
 cmake --build "$build_dir" --parallel "$jobs" --target "$@"
 for component; do
-  cmake --install "$build_dir" --prefix "$prefix" --component "$component" --strip
+  cmake --install "$build_dir" --prefix "$prefix" --component "$component"
 done

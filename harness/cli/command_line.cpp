@@ -1,10 +1,8 @@
 #include "harness/cli/command_line.h"
 
-#include "harness/cli/commands.h"
-#include "harness/support/error.h"
-#include "harness/support/text.h"
-
-#include <charconv>
+#include "harness/base/support/error.h"
+#include "harness/base/support/text.h"
+#include "harness/commands/commands.h"
 
 namespace irfarm::cli {
 
@@ -14,6 +12,7 @@ int CommandLine::execute(std::vector<std::string> given) {
   app.footer("Example:\n  irfarm init && irfarm run irfarm.toml -n 2\n\n"
              "Exit status: 0 fine, 1 a regression, 2 bad usage or input, 3 incomplete.");
   addJobCommands(*this);
+  addShrink(*this);
   addStoreCommands(*this);
   addToolCommands(*this);
 
@@ -38,12 +37,10 @@ int CommandLine::execute(std::vector<std::string> given) {
 
 CLI::Validator wholeNumber() {
   return {[](std::string& text) -> std::string {
-            std::uint64_t value = 0;
-            const auto [end, error] =
-                std::from_chars(text.data(), text.data() + text.size(), value);
-            if (error != std::errc() || end != text.data() + text.size())
+            const auto value = parseNumber<std::uint64_t>(text);
+            if (!value)
               return "'" + text + "' is not a whole number";
-            text = std::to_string(value);
+            text = std::to_string(*value);
             return "";
           },
           ""};
@@ -55,11 +52,12 @@ void addStore(CLI::App& command, std::string& store) {
       ->capture_default_str();
 }
 
-void addOnly(CLI::App& command, std::string& only, const std::string& verb) {
+void addOnly(CLI::App& command, std::vector<std::string>& only, const std::string& verb) {
   command
       .add_option("--only", only,
-                  verb + " only matches of WORKLOAD, WORKLOAD/SIZE or WORKLOAD/FILE")
-      ->type_name("GLOB");
+                  verb + " only matches of WORKLOAD, WORKLOAD/SIZE, WORKLOAD/FILE or FILE")
+      ->type_name("GLOB")
+      ->allow_extra_args(false);
 }
 
 void addFormat(CLI::App& command, std::string& format, const std::vector<std::string>& formats,
@@ -71,7 +69,7 @@ void addFormat(CLI::App& command, std::string& format, const std::vector<std::st
       ->type_name("FILE");
 }
 
-void addReport(CLI::App& command, ReportOptions& options) {
+void addReport(CLI::App& command, commands::ReportOptions& options) {
   command.add_flag("--strict", options.strict, "Exit with 3 when inconclusive");
   command.add_flag("--all", options.all, "List every case, phase, counter and memory on its own");
   addFormat(command, options.format, {"text", "json", "markdown", "html", "junit"}, options.output);

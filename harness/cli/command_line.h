@@ -1,13 +1,14 @@
 #pragma once
 
-// The options of every command, as CLI11 parses them.
+// This folder only describes the command line, for CLI11 to parse and for shells to complete. Each
+// command fills a struct of options, and calls its function in commands/.
+
+#include "harness/commands/commands.h"
 
 #include <CLI/CLI.hpp>
 #include <span>
 
 namespace irfarm::cli {
-
-struct ReportOptions;
 
 class CommandLine {
 public:
@@ -40,16 +41,17 @@ CLI::Validator wholeNumber();
 
 void addStore(CLI::App& command, std::string& store);
 /// `verb` starts its help: "Measure".
-void addOnly(CLI::App& command, std::string& only, const std::string& verb);
+void addOnly(CLI::App& command, std::vector<std::string>& only, const std::string& verb);
 void addFormat(CLI::App& command, std::string& format, const std::vector<std::string>& formats,
                std::string& output);
-void addReport(CLI::App& command, ReportOptions& options);
+void addReport(CLI::App& command, commands::ReportOptions& options);
 
 /// For a shell: prints what the last of `words` may become, one to a line.
 int complete(CLI::App& app, std::span<const std::string> words);
 
 /// Those that measure.
 void addJobCommands(CommandLine& line);
+void addShrink(CommandLine& line);
 /// Those that read or add to a store.
 void addStoreCommands(CommandLine& line);
 /// The rest.

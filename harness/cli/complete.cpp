@@ -1,13 +1,16 @@
+#include "harness/base/support/text.h"
 #include "harness/cli/command_line.h"
-#include "harness/cli/commands.h"
-#include "harness/cli/output.h"
-#include "harness/generate/generate.h"
+#include "harness/commands/commands.h"
+#include "harness/commands/output.h"
+#include "harness/define/generate/generate.h"
 #include "harness/store/store.h"
-#include "harness/support/text.h"
 
 #include <set>
 
 namespace irfarm::cli {
+
+using namespace commands;
+
 namespace {
 
 using Words = std::set<std::string>;
@@ -28,8 +31,8 @@ Words storedSubjects(std::span<const std::string> typed) {
   const auto option = std::ranges::find(typed, "--store");
   const store::Store store(typed.end() - option > 1 ? option[1] : defaultStore, [](auto&&) {});
   Words names;
-  for (const store::Entry& entry : store.list(store::Extent::Names))
-    for (const record::Subject& subject : entry.run.subjects)
+  for (const store::Entry& entry : store.list(store::Extent::Outline))
+    for (const model::Subject& subject : entry.run.subjects)
       names.insert(subject.name);
   return names;
 }

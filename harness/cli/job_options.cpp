@@ -1,9 +1,14 @@
+#include "harness/base/support/error.h"
+#include "harness/base/support/quantities.h"
 #include "harness/cli/command_line.h"
-#include "harness/cli/commands.h"
-#include "harness/suite/quantities.h"
-#include "harness/support/error.h"
+#include "harness/commands/commands.h"
+#include "harness/commands/hunt.h"
+#include "harness/model/fields.h"
 
 namespace irfarm::cli {
+
+using namespace commands;
+
 namespace {
 
 std::vector<GivenOption> givenOptions(const CLI::App& command) {
@@ -14,6 +19,10 @@ std::vector<GivenOption> givenOptions(const CLI::App& command) {
         given.push_back({option->get_name(),
                          option->get_expected_min() > 0 ? std::optional(value) : std::nullopt});
   return given;
+}
+
+void addNoExplain(CLI::App& command, bool& explains) {
+  command.add_flag("--no-explain{false}", explains, "Take no profiles of what regressed");
 }
 
 void addJob(CLI::App& command, JobOptions& options) {
@@ -27,7 +36,10 @@ void addJob(CLI::App& command, JobOptions& options) {
                   "Measure only these; the first is the baseline")
       ->type_name("NAME")
       ->allow_extra_args(false);
-  addOnly(command, options.selection.only, "Measure");
+  if (!options.isHunt) {
+    addOnly(command, options.selection.only, "Measure");
+    addNoExplain(command, options.explains);
+  }
   command.add_option("--deadline", options.deadline, "Stop and publish after this long, as 50m")
       ->type_name("TIME");
 }
@@ -41,7 +53,7 @@ void addRunOptions(CLI::App& command, RunOptions& options) {
       ->type_name("REV")
       ->allow_extra_args(false);
   command.add_flag("--resume", options.resume, "Continue the newest unfinished run, if any");
-  command.add_flag("--dry-run", options.dryRun, "Print the plan, and measure nothing");
+  command.add_flag("--dry-run", options.dryRun, "Print the experiment and how long it should take");
 }
 
 void addRun(CommandLine& line) {
@@ -71,18 +83,21 @@ void addSubmit(CommandLine& line) {
 }
 
 void addBisect(CommandLine& line) {
-  auto [command, options] =
-      line.add<BisectOptions>("bisect", "Find the commit that regressed; exit with 1 if one did",
-                              "irfarm bisect suite.toml --good v1.2 --bad main -n 4", bisect);
+  auto [command, options] = line.add<BisectOptions>(
+      "bisect", "Find the commit that regressed; exit with 1 if one did",
+      "irfarm bisect suite.toml --good v1.2 --bad main -n 4", commands::bisect);
   addJob(command, options);
-  command.add_option("--good", options.good, "A revision without the regression")
+  command.add_option("--good,--old", options.good, "A revision without the change")
       ->type_name("REV")
       ->required();
-  command.add_option("--bad", options.bad, "A later one with it")->type_name("REV")->required();
+  command.add_option("--bad,--new", options.bad, "A later one with it")
+      ->type_name("REV")
+      ->required();
   command.add_flag("--first-parent", options.firstParent,
                    "Name a merge, not a commit of its branch");
+  command.add_flag("--improvement", options.improvement, "Find the commit that made it better");
   command.add_flag("--fresh", options.fresh, "Use no stored samples");
-  addFormat(command, options.format, {"text", "json"}, options.output);
+  addFormat(command, options.format, {"text", "json", "markdown"}, options.output);
 }
 
 void addNightly(CommandLine& line) {
@@ -90,7 +105,7 @@ void addNightly(CommandLine& line) {
       "nightly", "Measure a branch's new head, and bisect what regressed",
       "irfarm nightly configs/nightly.toml --branch main -n 2",
       [&line](const NightlyOptions& given) {
-        return nightly(given, givenOptions(*line.app.get_subcommand("nightly")));
+        return commands::nightly(given, givenOptions(*line.app.get_subcommand("nightly")));
       });
   addJob(command, options);
   command.add_option("--branch", options.branch, "By default the suite's, or the one checked out")
@@ -102,6 +117,7 @@ void addNightly(CommandLine& line) {
   command.add_flag("--no-wait", options.noWait, "Return once that job is queued")->needs(cluster);
   command.add_flag("--no-fetch", options.noFetch, "Take the branch as it was last fetched");
   command.add_flag("--strict", options.strict, "Exit with 3 when inconclusive");
+  addFormat(command, options.format, {"text", "json", "markdown"}, options.output);
 }
 
 /// An option that is spelt as its key is in a suite.
@@ -117,27 +133,88 @@ void addQuantity(CLI::App& command, const std::string& name, double& value,
   command.add_option_function<std::string>(name, read, help);
 }
 
+void addHunt(CommandLine& line) {
+  auto [command, options] = line.add<HuntOptions>(
+      "hunt", "Search passes and shapes of input for time that grows too fast",
+      "irfarm hunt configs/hunt-llvm.toml -n 2 --budget 5m", [&line](const HuntOptions& given) {
+        return huntCommand(given, givenOptions(*line.app.get_subcommand("hunt")));
+      });
+  addJob(command, options);
+  addQuantity(command, "--budget", options.settings.budgetSeconds, parseDuration,
+              "How long each rank searches; 10m by default");
+  command.add_option("--seed", options.settings.seed, "Of its choices; 0 by default")
+      ->transform(wholeNumber());
+  command
+      .add_option("--rev", options.revisions,
+                  "Build and search a revision; of two, the first is the baseline")
+      ->type_name("REV")
+      ->allow_extra_args(false);
+  command.add_flag("--resume", options.settings.resume,
+                   "Continue the newest hunt, if it is unfinished");
+  command.add_option("--cluster", options.cluster, "Submit it as a Slurm job with this profile")
+      ->type_name("FILE");
+  addFormat(command, options.format, {"text", "json", "markdown", "html"}, options.output);
+}
+
 template <class Choice>
 void addChoice(CLI::App& command, const std::string& name, Choice& value,
                const std::vector<std::string>& choices, const std::string& help) {
-  const auto read = [&value, choices](const std::string& text) {
-    value = static_cast<Choice>(std::ranges::find(choices, text) - choices.begin());
-  };
+  const auto read = [&value](const std::string& text) { value = model::fromName<Choice>(text); };
   command.add_option_function<std::string>(name, read, help)->check(CLI::IsMember(choices));
 }
 
+/// The usual line would show a pair of brackets for each hidden command.
+class AbHelp : public CLI::Formatter {
+public:
+  std::string make_usage(const CLI::App* /*app*/, std::string name) const override {
+    return "Usage: " + name + " [OPTIONS] A [B...]\n";
+  }
+};
+
 void addAb(CommandLine& line) {
   auto [command, options] = line.add<AbOptions>(
-      "ab", "Judge command B against command A; exit with 1 if it is slower",
-      "irfarm ab 'clang -O1 -fsyntax-only a.c' 'clang -O2 -fsyntax-only a.c'", ab);
-  command.add_option("A", options.commands[0], "The baseline, as you would type it")->required();
-  command.add_option("B", options.commands[1], "The command to judge")->required();
+      "ab", "Judge commands against the first; exit with 1 if one is slower",
+      "irfarm ab 'clang -O1 -fsyntax-only a.c' 'clang -O2 -fsyntax-only a.c'", commands::ab);
+  command.formatter(std::make_shared<AbHelp>());
+  // One by one, since in a list CLI11 would take "[ -f x ]" for several.
+  for (char letter = 'A'; letter <= 'Z'; ++letter)
+    command
+        .add_option_function<std::string>(
+            std::string(1, letter),
+            [&lines = options.commands](const std::string& text) { lines.push_back(text); },
+            letter == 'A' ? "The baseline, as you would type it"
+                          : "A command to judge; up to 24 more may follow")
+        ->required(letter == 'A')
+        ->group(letter <= 'B' ? "Options" : "");
+  command
+      .add_option("-P,--parameter-scan", options.parameters.ranges,
+                  "Give {NAME} each number in turn")
+      ->type_name("NAME MIN MAX")
+      ->allow_extra_args(false);
+  command
+      .add_option("-D,--parameter-step-size", options.parameters.step,
+                  "The step of -P; 1 by default")
+      ->type_name("STEP");
+  command
+      .add_option("-L,--parameter-list", options.parameters.lists,
+                  "Give {NAME} each of these, with commas between")
+      ->type_name("NAME VALUES")
+      ->allow_extra_args(false);
   suite::Measure& measure = options.measure;
-  addQuantity(command, "--threshold", measure.threshold, suite::parsePercent,
+  addQuantity(command, "--threshold", measure.threshold, parsePercent,
               "The smallest change that matters; 2% by default");
-  addQuantity(command, "--timeout", measure.timeoutSeconds, suite::parseDuration,
+  command.add_option_function<std::string>(
+      "--memory-threshold",
+      [&measure](const std::string& text) { measure.memoryThreshold = parsePercent(text); },
+      "The same for peak memory; 5% by default");
+  command.add_flag("--no-judge-memory{false}", measure.judgesMemory,
+                   "Show peak memory without a verdict");
+  addQuantity(command, "--timeout", measure.timeoutSeconds, parseDuration,
               "Of one execution; 120s by default");
-  addChoice(command, "--metric", measure.metric, {"cpu", "wall", "instructions"}, "cpu by default");
+  std::vector<std::string> choices = suite::metricChoices();
+  // Device time comes from a report of phases, which only a suite can ask for.
+  std::erase(choices, metrics::device->name);
+  addChoice(command, "--metric", measure.metric, choices, "cpu by default");
   addChoice(command, "--pairing", measure.pairing, {"auto", "duet", "interleaved"},
             "auto by default, which finds out whether the two can run at once");
   const auto addCount = [app = &command](const char* name, auto& count, std::uint32_t least,
@@ -148,11 +225,15 @@ void addAb(CommandLine& line) {
   };
   addCount("--min-samples", options.minSamples, 1, "The fewest pairs");
   addCount("--max-samples", measure.maxSamples, 1, "The most pairs");
-  addCount("--warmup", options.warmup, 0, "Untimed executions of each; 1 by default");
+  addCount("-w,--warmup", options.warmup, 0, "Untimed executions of each; 1 by default");
   addCount("--cores", options.cores, 1, "Of each; by default 1, and several if it uses them");
-  command.add_option("--prepare", options.prepare, "Runs untimed before each execution")
-      ->type_name("CMD");
+  command
+      .add_option("-p,--prepare", options.prepare,
+                  "Runs untimed before each execution; one for all commands, or one for each")
+      ->type_name("CMD")
+      ->allow_extra_args(false);
   command.add_option("--store", options.store, "Keep the samples here")->type_name("DIR");
+  addNoExplain(command, options.explains);
   addReport(command, options);
 }
 
@@ -163,6 +244,7 @@ void addJobCommands(CommandLine& line) {
   addAb(line);
   addBisect(line);
   addNightly(line);
+  addHunt(line);
   addSubmit(line);
 }
 

@@ -1,14 +1,17 @@
+#include "harness/base/support/error.h"
 #include "harness/cli/command_line.h"
-#include "harness/cli/commands.h"
-#include "harness/cli/mpirun.h"
-#include "harness/cli/output.h"
-#include "harness/support/error.h"
+#include "harness/commands/commands.h"
+#include "harness/commands/output.h"
+#include "harness/commands/supervisor.h"
 
 #include <csignal>
 #include <fcntl.h>
 #include <unistd.h>
 
 namespace irfarm::cli {
+
+using namespace commands;
+
 namespace {
 
 /// A path that the user named is bad input. A full disk is not, and 1 would mean a regression.
@@ -53,6 +56,6 @@ int execute(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   irfarm::cli::resetInheritedState();
-  irfarm::cli::joinJob();
-  return irfarm::cli::leaveJob(irfarm::cli::execute(argc, argv));
+  irfarm::commands::joinJob();
+  return irfarm::commands::leaveJob(irfarm::cli::execute(argc, argv));
 }

@@ -1,20 +1,50 @@
 #include "harness/cli/command_line.h"
-#include "harness/cli/commands.h"
-#include "harness/cli/exchange.h"
+#include "harness/commands/commands.h"
+#include "harness/commands/exchange.h"
 
 namespace irfarm::cli {
+
+using namespace commands;
+
 namespace {
+
+void addQuestion(CLI::App& command, gate::Question& options) {
+  command.add_option("BASE", options.base, "A subject's name, a revision, or NAME@REV")->required();
+  command.add_option("HEAD", options.head, "Another, or the same to see one alone")->required();
+  addStore(command, options.store = defaultStore);
+  command.add_option("--run", options.run, "Use this run, not the newest that holds both")
+      ->type_name("ID");
+  command.add_option("--suite", options.suite, "Use only runs of this suite")->type_name("NAME");
+}
+
+void addExplain(CommandLine& line) {
+  auto [command, options] = line.add<ExplainOptions>(
+      "explain", "Name the functions behind a regression or a steep growth",
+      "irfarm explain v16 v22 --only scf-to-cf --format html -o why.html", explain);
+  addQuestion(command, options);
+  addOnly(command, options.only, "Explain");
+  addFormat(command, options.format, {"text", "json", "markdown", "html", "folded"},
+            options.output);
+}
+
+void addRepro(CommandLine& line) {
+  auto [command, options] =
+      line.add<ReproOptions>("repro", "Write a folder that shows a regression without irfarm",
+                             "irfarm repro v16 v22 --only scf-to-cf/4000 -o bug", repro);
+  addQuestion(command, options);
+  addOnly(command, options.only, "Reproduce");
+  command.get_option("--only")->required();
+  command.add_option("-o,--output", options.folder, "A new or empty folder")
+      ->type_name("DIR")
+      ->required();
+  command.add_flag("--shrink", options.shrinks, "Cut the input down, as `irfarm shrink` does");
+}
 
 void addCompare(CommandLine& line) {
   auto [command, options] =
       line.add<CompareOptions>("compare", "Judge HEAD against BASE; exit with 1 on a regression",
                                "irfarm compare v16 v22 --format json -o verdict.json", compare);
-  command.add_option("BASE", options.base, "A subject's name, a revision, or NAME@REV")->required();
-  command.add_option("HEAD", options.head, "Another, or the same to see one alone")->required();
-  addStore(command, options.store);
-  command.add_option("--run", options.run, "Use this run, not the newest that holds both")
-      ->type_name("ID");
-  command.add_option("--suite", options.suite, "Use only runs of this suite")->type_name("NAME");
+  addQuestion(command, options);
   addReport(command, options);
 }
 
@@ -29,7 +59,7 @@ void addHistory(CommandLine& line) {
   command.add_flag("--all", options.all, "List every change, gap and series");
   command.add_flag("--check", options.check,
                    "Exit with 1 while a confirmed regression is not acknowledged");
-  addFormat(command, options.format, {"text", "json", "html"}, options.output);
+  addFormat(command, options.format, {"text", "json", "markdown", "html"}, options.output);
 }
 
 void addAcknowledge(CommandLine& line) {
@@ -72,7 +102,7 @@ void addImport(CommandLine& line) {
       ->check(CLI::IsMember({"point", "comma"}));
   add("--date-order", options.dateOrder, "ORDER", "How to read 01/02/2024")
       ->check(CLI::IsMember({"dmy", "mdy", "ymd"}));
-  add("--encoding", options.encoding, "NAME", "For a file in neither UTF-8 nor UTF-16");
+  add("--encoding", options.encoding, "NAME", "For a file that is not UTF-8");
   command.add_flag("--dry-run", options.dryRun, "Check the files, and store nothing");
 }
 
@@ -93,6 +123,8 @@ void addExport(CommandLine& line) {
 
 void addStoreCommands(CommandLine& line) {
   addCompare(line);
+  addExplain(line);
+  addRepro(line);
   addHistory(line);
   addAcknowledge(line);
   addList(line);

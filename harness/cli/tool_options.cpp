@@ -1,13 +1,16 @@
 #include "harness/cli/command_line.h"
-#include "harness/cli/commands.h"
+#include "harness/commands/commands.h"
 
 namespace irfarm::cli {
+
+using namespace commands;
+
 namespace {
 
 void addGenerate(CommandLine& line) {
   auto [command, options] = line.add<GenerateOptions>(
       "generate", "Write one shard of synthetic IR",
-      "irfarm generate branches --size 4000 --shard 0/2 -o shard.mlir", generate);
+      "irfarm generate branches --size 4000 --shard 0/2 -o shard.mlir", commands::generate);
   command.add_option("FAMILY", options.family, "One of those that --list shows");
   command.add_option("--size", options.size, "Of the whole case, in the family's unit")
       ->transform(wholeNumber());

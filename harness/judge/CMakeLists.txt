@@ -1,7 +1,4 @@
-irfarm_library(judge
-  SOURCES assessment.cpp benchmarks.cpp case_findings.cpp comparison.cpp duet_check.cpp evidence.cpp
-          finding.cpp flakes.cpp ladders.cpp method.cpp notes.cpp sampling.cpp
-  PUBLIC irfarm_record irfarm_stats)
+irfarm_library(judge PUBLIC irfarm_model irfarm_stats)
 
 if(IRFARM_BUILD_TESTS)
   irfarm_library(simulation SOURCES simulation.cpp PUBLIC irfarm_judge)
@@ -9,5 +6,5 @@ if(IRFARM_BUILD_TESTS)
   target_compile_definitions(irfarm_simulation
     PRIVATE IRFARM_RECORDED_NOISE="${CMAKE_CURRENT_SOURCE_DIR}/recorded_noise.json")
 endif()
-irfarm_test(judge SOURCES judge_test.cpp method_test.cpp LINK irfarm_simulation)
+irfarm_test(judge SOURCES judge_test.cpp method_test.cpp profile_difference_test.cpp totals_test.cpp LINK irfarm_simulation)
 irfarm_benchmark(verdicts SOURCES verdicts_benchmark.cpp LINK irfarm_simulation)

@@ -1,8 +1,8 @@
 #include "harness/judge/assessment.h"
 
+#include "harness/base/stats/tuning.h"
 #include "harness/judge/duet_check.h"
 #include "harness/judge/imports.h"
-#include "harness/stats/tuning.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@
 
 namespace irfarm::judge {
 
-using namespace record;
+using namespace model;
 using stats::isChange;
 using stats::Verdict;
 namespace tuning = stats::tuning;
@@ -36,15 +36,21 @@ public:
       swapSides();
     for (const Observations& each : observed)
       byName.emplace(Name(each.series->phase, each.series->metric), &each);
-    waitingChanged =
-        metric != "wall" && metric != "device" && workload.judgeTotal && blockedTimeChanged();
+    waitingChanged = metric != metrics::wall && metric != metrics::device && workload.judgeTotal &&
+                     blockedTimeChanged();
   }
 
   Assessment assess() {
-    // The total comes first, so whether solo pairs overrule it is known for its phases.
+    // Where both sides do not fit in memory, a project's files get solo pairs in full.
+    const bool isBrief =
+        evidence.isBrief(track) &&
+        (rounds(Mode::Duet) > 0 || rounds(Mode::Interleaved) < workload.minSamples);
+    // The total is judged first. If solo pairs overrule its duet, they do so for its phases too.
     for (const Observations& each : observed)
       if (isShown(*each.series))
-        assessment.findings.push_back(findingOf(each));
+        assessment.findings.push_back(isBrief ? briefFinding(each) : findingOf(each));
+    if (isBrief)
+      return std::move(assessment);
     if (workload.focusPhase.empty())
       wantWhatIsUndecided();
     else
@@ -54,7 +60,7 @@ public:
   }
 
 private:
-  using Name = std::pair<std::string_view, std::string_view>;
+  using Name = std::pair<std::string_view, Metric>;
 
   void swapSides() {
     for (Observations& each : observed) {
@@ -66,7 +72,7 @@ private:
     }
   }
 
-  const Observations* find(std::string_view phase, std::string_view metric) const {
+  const Observations* find(std::string_view phase, Metric metric) const {
     const auto found = byName.find({phase, metric});
     return found == byName.end() ? nullptr : found->second;
   }
@@ -81,12 +87,18 @@ private:
       goals.push_back({mode, *next});
   }
 
-  /// Enough for a first verdict.
+  /// Asks for the fewest pairs in `mode` that can give a verdict.
   void wantLeast(Mode mode) { want(forChecks, mode, looksOf(workload, mode).front()); }
+
+  Standard standardFor(const Series& series, Mode mode) const {
+    Standard standard = standards[static_cast<std::size_t>(mode)];
+    standard.threshold = workload.thresholdOf(series.metric);
+    return standard;
+  }
 
   Finding findingIn(const Observations& observations, Mode mode) const {
     Finding finding =
-        findIn(observations, observations.in(mode), standards[static_cast<std::size_t>(mode)]);
+        findIn(observations, observations.in(mode), standardFor(*observations.series, mode));
     finding.mode = mode;
     finding.cores = evidence.cores(track, mode);
     if (mode == Mode::Multicore)
@@ -96,18 +108,18 @@ private:
 
   /// A phase is judged on one clock, and the total on the workload's metric and on memory.
   bool isShown(const Series& series) const {
-    if (series.metric == "counter" || series.metric == "device" || series.metric == skippedMetric ||
-        series.metric == errorMetric || isFocus(series))
+    if (series.metric == metrics::counter || series.metric == metrics::device ||
+        series.metric == metrics::skipped || series.metric == metrics::error || isFocus(series))
       return true;
-    // Nothing says which of an import's metrics matters, and no more samples can be taken.
+    // An imported file does not say which metric matters, so all are judged.
     if (isImported(workload))
-      return series.metric != "blocked";
+      return series.metric != metrics::blocked;
     if (series.phase != total)
       return series.isJudged && isClockOf(series);
     // Threads that work while another waits hide the wait from blocked time.
     const bool watchesWall = waitingChanged || workload.cores > 1 || circumstances.isParallel;
-    return workload.judgeTotal && (series.metric == metric || series.metric == "memory" ||
-                                   (series.metric == "wall" && watchesWall));
+    return workload.judgeTotal && (series.metric == metric || series.metric == metrics::memory ||
+                                   (series.metric == metrics::wall && watchesWall));
   }
 
   bool isFocus(const Series& series) const {
@@ -115,11 +127,12 @@ private:
   }
 
   bool isClockOf(const Series& phase) const {
-    const Observations* preferred = find(phase.phase, metric == "wall" ? "wall" : "cpu");
+    const Observations* preferred =
+        find(phase.phase, metric == metrics::wall ? metrics::wall : metrics::cpu);
     if (!preferred || !preferred->series->isJudged || preferred->series == &phase)
       return true;
-    return phase.metric == "wall" && !workload.judgeTotal &&
-           leavesItsThread(*preferred, *find(phase.phase, "wall"));
+    return phase.metric == metrics::wall && !workload.judgeTotal &&
+           leavesItsThread(*preferred, *find(phase.phase, metrics::wall));
   }
 
   /// Whether a benchmark waits, or works on several threads, so that its CPU time tells only part.
@@ -141,11 +154,11 @@ private:
 
   /// Whether time spent neither running nor waiting for a core moved by more than the threshold.
   bool blockedTimeChanged() const {
-    const Observations* blocked = find(total, "blocked");
-    const Observations* cpu = find(total, "cpu");
+    const Observations* blocked = find(total, metrics::blocked);
+    const Observations* cpu = find(total, metrics::cpu);
     if (!blocked || !cpu)
       return false;
-    // Alone on its core, blocked time is cleaner, so that overrules a duet.
+    // Blocked time is less noisy in solo pairs, so those are used once there are enough.
     const Mode mode = blocked->in(Mode::Interleaved).size() >= std::max(workload.minSamples, 2U) ||
                               blocked->in(Mode::Duet).empty()
                           ? Mode::Interleaved
@@ -167,10 +180,10 @@ private:
     if (method == Mode::Multicore)
       return findingIn(observations, rounds(method) > 0 ? method : Mode::Interleaved);
     // Threads and processes each take memory, so it may grow with the cores.
-    if (series.metric == "memory" &&
+    if (series.metric->isPeak &&
         rounds(Mode::Multicore) >= looksOf(workload, Mode::Multicore).front())
       return findingIn(observations, Mode::Multicore);
-    if (series.metric == "wall")
+    if (series.metric->inDuet == InDuet::Invalid)
       return wallFinding(observations);
     // Duets that ran before it was known that they must not are left out.
     const bool hasDuet =
@@ -179,9 +192,55 @@ private:
       return findingIn(observations, hasDuet ? Mode::Duet : Mode::Interleaved);
     const Finding duet = findingIn(observations, Mode::Duet);
     const Finding solo = findingIn(observations, Mode::Interleaved);
-    if (series.metric == "cpu" && duet.logRatio && solo.logRatio && duet.verdict)
+    if (series.metric->inDuet == InDuet::Checked && duet.logRatio && solo.logRatio && duet.verdict)
       return checked(observations, duet, solo);
     return solo.samples > duet.samples || soloDecides ? solo : duet;
+  }
+
+  /// Only an exact count has a verdict from so few pairs. totals.h judges the rest together.
+  Finding briefFinding(const Observations& observations) const {
+    const bool needsSolo =
+        observations.series->metric->inDuet == InDuet::Invalid || rounds(Mode::Duet) == 0;
+    Finding finding =
+        needsSolo ? fromShares(observations).value_or(findingIn(observations, Mode::Interleaved))
+                  : findingIn(observations, Mode::Duet);
+    if (const Finding solo = findingIn(observations, Mode::Interleaved);
+        !needsSolo && observations.series->metric->inDuet == InDuet::Checked)
+      finding.soloLogRatio = solo.logRatio;
+    finding.isCovered = !finding.exact;
+    if (finding.verdict && finding.isCovered) {
+      finding.verdict = Verdict::Inconclusive;
+      finding.note.clear();
+    }
+    return finding;
+  }
+
+  /// A phase's wall time follows the machine's speed, but its share of the whole does not. So its
+  /// change is that of its share in the solo pairs, times that of the total in the duets.
+  std::optional<Finding> fromShares(const Observations& phase) const {
+    const Observations* whole = find(total, metrics::wall);
+    const Observations* cpu = find(total, metrics::cpu);
+    if (!whole || !cpu || whole == &phase || !workload.judgeTotal || method != Mode::Duet ||
+        soloDecides || waitingChanged || circumstances.isParallel)
+      return std::nullopt;
+    Finding finding = findingIn(phase, Mode::Interleaved);
+    const std::optional<stats::Estimate> totalChange = findingIn(*cpu, Mode::Duet).logRatio;
+    std::vector<double> shareChanges;
+    const auto &own = phase.in(Mode::Interleaved), &all = whole->in(Mode::Interleaved);
+    for (std::size_t round = 0; round < std::min(own.size(), all.size()); ++round) {
+      const auto shareOf = [&](Side side) {
+        return std::max(own[round][side], phase.series->resolution()) / all[round][side];
+      };
+      if (const double change = std::log(shareOf(Head) / shareOf(Base)); !std::isnan(change))
+        shareChanges.push_back(change);
+    }
+    if (!totalChange || !finding.logRatio || shareChanges.empty() || phase.series->tickSeconds > 0)
+      return std::nullopt;
+    finding.logRatio = stats::weightedSum(
+        std::array<stats::Term, 2>{{{1, stats::trimmedMean(shareChanges)}, {1, *totalChange}}});
+    finding.note.clear();
+    decide(finding, standardFor(*phase.series, Mode::Interleaved));
+    return finding;
   }
 
   Finding wallFinding(const Observations& observations) {
@@ -189,7 +248,7 @@ private:
     const Mode mode = circumstances.isParallel && isWhole ? Mode::Multicore : Mode::Interleaved;
     if (workload.pairing != Pairing::Duet)
       wantLeast(mode);
-    Finding finding = findingIn(observations, mode);
+    Finding finding = fromShares(observations).value_or(findingIn(observations, mode));
     if (finding.samples == 0) {
       finding.note = "only interleaved pairs can judge wall time";
       if (isWhole)
@@ -212,7 +271,8 @@ private:
     const bool disagrees = check.result == DuetCheck::Result::Disagrees;
     if (check.result == DuetCheck::Result::Unsure && leads)
       wantCheck();
-    // The longer side of a duet ends alone in the cache, which flatters its late phases.
+    // The slower side of a duet finishes alone and has the whole cache then, so a large change
+    // reads too small.
     const bool isLarge = isTotal && workload.focusPhase.empty() && showsChange(duet) &&
                          std::abs(duet.logRatio->value) > std::log1p(tuning::confirmAbove);
     if (disagrees || isLarge) {
@@ -238,7 +298,7 @@ private:
 
   double seriesCount() const { return static_cast<double>(observed.size()); }
 
-  /// Two more pairs often do, so there are more looks here than a verdict takes.
+  /// Asks for a few more solo pairs to check the duet. Two often settle it, so the steps are small.
   void wantCheck() {
     const std::uint32_t solo = rounds(Mode::Interleaved);
     const std::uint32_t most =
@@ -247,7 +307,9 @@ private:
       forChecks.push_back({Mode::Interleaved, std::min(most, solo + std::max(solo / 8 * 2, 2U))});
   }
 
-  /// The duet has paid for the number of series and looks, so confirming takes the ordinary level.
+  /// The solo finding, with the duet's verdict if it agrees at the ordinary level. The duet's
+  /// strict
+  /// level has already allowed for the number of series and looks.
   Finding confirmed(const Finding& duet, Finding solo) const {
     if (showsChange(duet) && solo.verdict == Verdict::Inconclusive &&
         verdictAt(solo, {workload.threshold, tuning::ordinaryLevel}) == duet.verdict) {
@@ -269,9 +331,10 @@ private:
   }
 
   void wantMoreOf(const Finding& finding) {
-    // It is the check that is undecided then, and that has asked already.
+    // Here the check of the duet is what is undecided, and `wantCheck` has asked for its pairs.
     if (finding.mode == Mode::Interleaved && method == Mode::Duet && !soloDecides &&
-        finding.series->metric == "cpu" && workload.judgeTotal && !forChecks.empty())
+        finding.series->metric->inDuet == InDuet::Checked && workload.judgeTotal &&
+        !forChecks.empty())
       return;
     if (workload.pairing != Pairing::Duet || finding.mode == Mode::Duet)
       want(assessment.wanted, *finding.mode,
@@ -283,10 +346,10 @@ private:
   void wantWhatIsUndecided() {
     const auto isMain = [&](const Finding& finding) {
       const Series& series = *finding.series;
-      return workload.judgeTotal ? series.phase == total && series.metric != "memory"
-                                 : series.metric != "counter";
+      return workload.judgeTotal ? series.phase == total && series.metric != metrics::memory
+                                 : series.metric != metrics::counter;
     };
-    // Once a total time has regressed, the other clock need not be settled.
+    // If CPU or wall time has regressed, more samples for the other one change nothing.
     const bool isSettled =
         workload.judgeTotal && std::ranges::any_of(assessment.findings, [&](const Finding& each) {
           return isMain(each) && each.verdict == Verdict::Regressed;
@@ -294,11 +357,12 @@ private:
     // A phase can slow a lot while the total barely moves, so one that looks changed is followed
     // up. The level falls with their number, or some phase would always look changed.
     const auto count = static_cast<double>(assessment.findings.size());
-    const Standard lead{workload.threshold, std::min(tuning::ordinaryLevel, 0.25 / count)};
+    const double lead = std::min(tuning::ordinaryLevel, 0.25 / count);
     for (const Finding& finding : assessment.findings)
       if (finding.verdict == Verdict::Inconclusive &&
           ((isMain(finding) && !isSettled) ||
-           ((finding.logRatio || finding.relativeChange) && isChange(verdictAt(finding, lead)))))
+           ((finding.logRatio || finding.relativeChange) &&
+            isChange(verdictAt(finding, {workload.thresholdOf(finding.series->metric), lead})))))
         wantMoreOf(finding);
   }
 
@@ -314,7 +378,7 @@ private:
   const Evidence& evidence;
   Track track;
   const Workload& workload;
-  std::string metric;
+  Metric metric;
   std::string total;
   Circumstances circumstances;
   Mode method;
@@ -327,7 +391,7 @@ private:
   Assessment assessment;
 };
 
-/// Of the machine with the most threads.
+/// The least change in peak memory that the kernel's counting could not have made up.
 double smallestMemoryChange(const Evidence& evidence, Track track, Mode mode) {
   std::uint32_t threads = 0;
   for (const Machine& machine : evidence.run().machines)
@@ -348,7 +412,8 @@ std::vector<std::uint32_t> looksOf(const Workload& workload, Mode mode) {
   const std::uint32_t usual =
       mode == Mode::Duet ? tuning::maxDuetPairs : tuning::maxInterleavedPairs;
   // Simulated counts are slow and all but exact: the second pair only checks that they repeat.
-  return stats::looks(workload.cachegrind ? std::min(workload.minSamples, 2U) : workload.minSamples,
+  return stats::looks(workload.isSimulated ? std::min(workload.minSamples, 2U)
+                                           : workload.minSamples,
                       workload.maxSamples > 0 ? workload.maxSamples : usual);
 }
 

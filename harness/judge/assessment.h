@@ -6,7 +6,7 @@ namespace irfarm::judge {
 
 /// Sample in `mode` until it has this many rounds.
 struct Goal {
-  record::Mode mode;
+  model::Mode mode;
   std::uint32_t rounds;
   /// Only round 1 of the first shard, on several cores, to see whether a side uses them.
   bool offersCores = false;
@@ -19,14 +19,14 @@ struct Assessment {
 };
 
 /// With `reversed`, the run's baseline takes the part of HEAD.
-Assessment assess(const Evidence& evidence, record::Track track, bool reversed = false);
+Assessment assess(const Evidence& evidence, model::Track track, bool reversed = false);
 
 /// The numbers of rounds after which sampling in `mode` may stop.
-std::vector<std::uint32_t> looksOf(const record::Workload& workload, record::Mode mode);
+std::vector<std::uint32_t> looksOf(const model::Workload& workload, model::Mode mode);
 
-Standard standardOf(const Evidence& evidence, record::Track track, record::Mode mode);
+Standard standardOf(const Evidence& evidence, model::Track track, model::Mode mode);
 
 /// Whether HEAD fails more often than BASE, in a track where both mostly work.
-Flakiness flakinessOf(const Evidence& evidence, record::Track track, bool reversed = false);
+Flakiness flakinessOf(const Evidence& evidence, model::Track track, bool reversed = false);
 
 } // namespace irfarm::judge

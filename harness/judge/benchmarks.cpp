@@ -1,13 +1,13 @@
 #include "harness/judge/benchmarks.h"
 
-#include "harness/support/text.h"
+#include "harness/base/support/text.h"
 
 #include <cmath>
 #include <fmt/format.h>
 
 namespace irfarm::judge {
 
-using namespace record;
+using namespace model;
 using stats::Verdict;
 
 namespace {
@@ -18,10 +18,12 @@ struct Benchmark {
   std::array<bool, 2> hasError{};
 };
 
-bool isTime(const Series& series) { return series.metric == "cpu" || series.metric == "wall"; }
+bool isTime(const Series& series) {
+  return series.metric == metrics::cpu || series.metric == metrics::wall;
+}
 
 bool isMark(const Series& series) {
-  return series.metric == errorMetric || series.metric == skippedMetric;
+  return series.metric == metrics::error || series.metric == metrics::skipped;
 }
 
 /// The line "NAME: why" of that side, or just the name.
@@ -37,7 +39,7 @@ Row rowOf(const std::string& name, const Benchmark& benchmark,
           const std::array<Omissions, 2>& sides) {
   Row row = benchmark.row;
   if (isMark(*row.series)) {
-    row.series = intern({name, "cpu", "s", false, Precision::Averaged});
+    row.series = intern({name, metrics::cpu, "s", false, Precision::Averaged});
     row.level = {absent, absent};
   }
   row.logRatio.reset();
@@ -79,7 +81,7 @@ void judgeAbsentBenchmarks(std::vector<Row>& rows, const std::array<Omissions, 2
       benchmark.row = row;
     for (const Side side : {Base, Head}) {
       benchmark.hasTime[side] |= isTime(series) && !std::isnan(row.level[side]);
-      benchmark.hasError[side] |= series.metric == errorMetric && !std::isnan(row.level[side]);
+      benchmark.hasError[side] |= series.metric == metrics::error && !std::isnan(row.level[side]);
     }
   }
   std::erase_if(benchmarks, [&](const auto& each) {

@@ -6,7 +6,7 @@ namespace irfarm::judge {
 
 struct Omissions {
   std::string subject;
-  const record::Sample* sample; ///< One that says why benchmarks gave no time, if there is one.
+  const model::Sample* sample; ///< One that says why benchmarks gave no time, if there is one.
 };
 
 /// In a case whose phases are separate benchmarks, gives a verdict to each that lacks a time on

@@ -3,7 +3,6 @@
 #include "harness/judge/assessment.h"
 #include "harness/judge/benchmarks.h"
 #include "harness/judge/imports.h"
-#include "harness/stats/tuning.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +10,7 @@
 
 namespace irfarm::judge {
 
-using namespace record;
+using namespace model;
 using stats::Verdict;
 
 namespace {
@@ -35,45 +34,39 @@ struct Place {
   std::vector<Finding> findings() const { return assess(*evidence, track, side == Base).findings; }
 };
 
-/// The baseline has samples on every track. It takes those shared with `other`, or else the most.
-Place placeOf(const Party& party, const Party& other, std::uint32_t caseIndex, Step step) {
-  Track track{caseIndex, step, party.subject};
-  const std::vector<std::uint32_t> heads = headsOf(party.run());
-  if (party.subject != 0 || heads.empty() || heads.back() == 0)
-    return {party.evidence, track, Head};
-  if (other.evidence == party.evidence && other.subject != 0)
-    return {party.evidence, {caseIndex, step, other.subject}, Base};
+/// The baseline is paired with every other subject. Its samples come from its pairs with `other` if
+/// there are any, and else from the track with the most rounds.
+Place placeOf(const MeasuredSubject& measured, const MeasuredSubject& other,
+              std::uint32_t caseIndex, Step step) {
+  Track track{caseIndex, step, measured.subject};
+  const std::vector<std::uint32_t> heads = headsOf(measured.run());
+  if (measured.subject != 0 || heads.empty() || heads.back() == 0)
+    return {measured.evidence, track, Head};
+  if (other.evidence == measured.evidence && other.subject != 0)
+    return {measured.evidence, {caseIndex, step, other.subject}, Base};
   track.head = 1;
   for (Track each = track; each.head <= heads.back(); ++each.head)
-    if (party.evidence->rounds(each) > party.evidence->rounds(track))
+    if (measured.evidence->rounds(each) > measured.evidence->rounds(track))
       track = each;
-  return {party.evidence, track, Base};
+  return {measured.evidence, track, Base};
 }
 
-double valueOf(const Sample& sample, const std::string& metric) {
-  if (metric == "wall")
-    return sample.wallSeconds;
-  if (metric == "device")
-    return sample.deviceSeconds;
-  return metric == "cpu" ? sample.cpuSeconds : sample.instructions;
-}
-
-void describeFailure(Row& row, const std::array<Place, 2>& places, const Matchup& matchup) {
+void describeFailure(Row& row, const std::array<Place, 2>& places, const SubjectPair& subjectPair) {
   const bool isWhole = places[Head].evidence->run().cases[places[Head].track.caseIndex].shards == 1;
   for (const Side side : {Base, Head}) {
     const Sample* sample = places[side].failure();
-    if (!sample || (side == Base && matchup.basis == Basis::Alone))
+    if (!sample || (side == Base && subjectPair.basis == Basis::Alone))
       continue;
     if (sample->status != Status::NoInput || row.failures.empty())
       row.failures.push_back(
-          {matchup.parties[side].name(), sample->status, sample->shard, sample->failure});
+          {subjectPair.sides[side].name(), sample->status, sample->shard, sample->failure});
     if (sample->status == Status::Timeout) {
-      row.level[side] = valueOf(*sample, row.series->metric);
+      row.level[side] = sample->totals[row.series->metric];
       row.lowerBound[side] = !std::isnan(row.level[side]);
     }
     const Sample* partner = places[side].evidence->partnerOf(*sample);
-    if (matchup.basis == Basis::Paired && isWhole && partner && partner->status == Status::Ok)
-      row.level[1 - side] = valueOf(*partner, row.series->metric);
+    if (subjectPair.basis == Basis::Paired && isWhole && partner && partner->status == Status::Ok)
+      row.level[1 - side] = partner->totals[row.series->metric];
   }
   const Sample* head = places[Head].failure();
   const bool isHeadsFault =
@@ -82,20 +75,21 @@ void describeFailure(Row& row, const std::array<Place, 2>& places, const Matchup
   const bool isClear =
       places[Base].failures() == 0 ||
       (places[Head].successes() == 0 && places[Base].successes() > places[Base].failures()) ||
-      (matchup.basis == Basis::Paired && flakinessOf(*places[Head].evidence, places[Head].track,
-                                                     places[Head].side == Base) == Flakiness::Sure);
+      (subjectPair.basis == Basis::Paired &&
+       flakinessOf(*places[Head].evidence, places[Head].track, places[Head].side == Base) ==
+           Flakiness::Sure);
   row.verdict =
       isHeadsFault && places[Base].works() && isClear ? Verdict::Regressed : Verdict::Failed;
 }
 
 /// Completes `row` if HEAD fails more often than BASE, though both work when tried again.
-bool describeFlakes(Row& row, const std::array<Place, 2>& places, const Matchup& matchup) {
+bool describeFlakes(Row& row, const std::array<Place, 2>& places, const SubjectPair& subjectPair) {
   const Place& head = places[Head];
   const Attempts attempts{
       {places[Base].failures() + places[Base].successes(), head.failures() + head.successes()},
       {places[Base].failures(), head.failures()}};
   // Failures can be counted against each other only over about as many executions.
-  if (matchup.basis == Basis::Alone || attempts.made[Head] > attempts.made[Base] * 3 / 2)
+  if (subjectPair.basis == Basis::Alone || attempts.made[Head] > attempts.made[Base] * 3 / 2)
     return false;
   const Flakiness flakiness =
       judgeFlakes(attempts, standardOf(*head.evidence, head.track, Mode::Interleaved).level, 0);
@@ -107,7 +101,7 @@ bool describeFlakes(Row& row, const std::array<Place, 2>& places, const Matchup&
   failure.message =
       fmt::format("failed {} times in {}, against {} in {}; it {}", attempts.failed[Head],
                   attempts.made[Head], attempts.failed[Base], attempts.made[Base], failure.message);
-  row.failures.push_back({matchup.parties[Head].name(), sample.status, sample.shard, failure});
+  row.failures.push_back({subjectPair.sides[Head].name(), sample.status, sample.shard, failure});
   row.verdict = flakiness == Flakiness::Sure ? Verdict::Regressed : Verdict::Failed;
   return true;
 }
@@ -118,7 +112,8 @@ std::optional<std::string> whyUnmeasured(const std::vector<Row>& rows, const Wor
   const Step step = head.track.step;
   if (isImported(workload) || !workload.judgeTotal)
     return std::nullopt;
-  if (workload.metric == "device" && workload.gpusOf(step) == 0 && step == stepsOf(workload).back())
+  if (workload.metric == metrics::device && workload.gpusOf(step) == 0 &&
+      step == stepsOf(workload).back())
     return "nothing ran on a GPU, so it has no device time";
   const auto total = std::ranges::find_if(rows, [&](const Row& row) {
     return row.series->phase == totalPhase(step) && row.series->metric == workload.metricOf(step);
@@ -128,10 +123,12 @@ std::optional<std::string> whyUnmeasured(const std::vector<Row>& rows, const Wor
   if (total != rows.end() && total->verdict &&
       (total->verdict != Verdict::Inconclusive || 2 * total->samples > taken))
     return std::nullopt;
-  if (workload.metricOf(step) == "instructions")
-    return "the instruction counter did not run throughout, as when another profiler shares it or "
-           "the core is of another kind";
-  return "too few of its samples have a " + workload.metricOf(step) + " time";
+  const Metric metric = workload.metricOf(step);
+  return metric->hardwareEvent
+             ? fmt::format("the counter of {} did not run throughout, as when another profiler "
+                           "shares it or the core is of another kind",
+                           metric->name)
+             : fmt::format("too few of its samples have a {} time", metric->name);
 }
 
 std::string whyMissing(const Place& place) {
@@ -140,11 +137,6 @@ std::string whyMissing(const Place& place) {
   if (place.evidence->failed(place.track))
     return "the subject that it was paired with failed";
   return "the run stopped before every shard was measured";
-}
-
-bool isSameSeries(const Finding& left, const Finding& right) {
-  return left.series->phase == right.series->phase && left.series->metric == right.series->metric &&
-         left.series->unit == right.series->unit;
 }
 
 /// Two subjects that were not a pair, each given as the Head of a finding.
@@ -157,8 +149,9 @@ Finding combine(const Finding& base, const Finding& head, Basis basis, Standard 
                   .exact = base.exact && head.exact};
   if (base.series && head.series)
     finding.samples = std::min(base.samples, head.samples);
-  // Wall time is judged only where waiting changed, so the side without it matches the baseline.
-  if (basis == Basis::Chained && finding.series->metric == "wall" &&
+  // Wall time has a finding only for a subject whose waiting changed. The subject without one is
+  // taken to equal the baseline.
+  if (basis == Basis::Chained && finding.series->metric == metrics::wall &&
       finding.series->precision == Precision::Averaged && !(base.series && head.series)) {
     const Finding& waited = base.series ? base : head;
     finding.level[base.series ? Head : Base] = waited.level[Base];
@@ -168,17 +161,14 @@ Finding combine(const Finding& base, const Finding& head, Basis basis, Standard 
   } else if (basis == Basis::Chained && base.logRatio && head.logRatio) {
     finding.logRatio = stats::difference(*head.logRatio, *base.logRatio);
   } else if (base.logHead && head.logHead) {
-    const bool isCount =
-        finding.series->metric == "memory" || finding.series->metric == "instructions";
-    finding.logRatio = stats::difference(
-        *head.logHead, *base.logHead,
-        std::sqrt(2) * (isCount ? stats::tuning::countDrift : stats::tuning::timeDrift));
+    finding.logRatio = stats::difference(*head.logHead, *base.logHead,
+                                         std::sqrt(2) * finding.series->metric->drift);
   }
   decide(finding, standard);
   return finding;
 }
 
-/// Other tools often keep one value, so the drift between runs must stand for its spread too.
+/// An imported case often has a single value. Its only error is then the drift between runs.
 std::vector<Finding> findingsToCombine(const Place& place) {
   std::vector<Finding> findings = place.findings();
   if (isImported(place.evidence->run()))
@@ -190,21 +180,29 @@ std::vector<Finding> findingsToCombine(const Place& place) {
 
 std::vector<Finding> combineAll(const std::array<Place, 2>& places, Basis basis) {
   std::vector<Finding> bases = findingsToCombine(places[Base]);
-  const Standard standard = standardOf(*places[Head].evidence, places[Head].track, Mode::Duet);
+  const auto standardFor = [&](const Finding& finding) {
+    Standard standard = standardOf(*places[Head].evidence, places[Head].track, Mode::Duet);
+    standard.threshold = places[Head]
+                             .evidence->run()
+                             .workloadOf(places[Head].track)
+                             .thresholdOf(finding.series->metric);
+    return standard;
+  };
   const auto isUnmeasured = [](const Finding& finding) { return std::isnan(finding.level[Head]); };
   std::erase_if(bases, isUnmeasured);
   std::vector<Finding> findings;
   for (const Finding& head : findingsToCombine(places[Head])) {
     if (isUnmeasured(head))
       continue;
-    const auto base =
-        std::ranges::find_if(bases, [&](const Finding& each) { return isSameSeries(each, head); });
-    findings.push_back(combine(base == bases.end() ? Finding() : *base, head, basis, standard));
+    const auto base = std::ranges::find_if(
+        bases, [&](const Finding& each) { return each.series->isSameAs(*head.series); });
+    findings.push_back(
+        combine(base == bases.end() ? Finding() : *base, head, basis, standardFor(head)));
     if (base != bases.end())
       bases.erase(base);
   }
   for (const Finding& base : bases)
-    findings.push_back(combine(base, {}, basis, standard));
+    findings.push_back(combine(base, {}, basis, standardFor(base)));
   return findings;
 }
 
@@ -234,7 +232,7 @@ bool isSameWork(const Place& base, const Place& head) {
     const Run& run = place.evidence->run();
     const Workload& workload = run.workloadOf(place.track);
     return std::tie(workload.input, workload.command, workload.cores, workload.metric,
-                    workload.cachegrind, run.cases[place.track.caseIndex].shards);
+                    workload.isSimulated, run.cases[place.track.caseIndex].shards);
   };
   const auto gpus = [](const Place& place) {
     return place.evidence->run().workloadOf(place.track).gpusOf(place.track.step) > 0;
@@ -246,7 +244,7 @@ bool isSameWork(const Place& base, const Place& head) {
 
 } // namespace
 
-Matchup::Matchup(Party base, Party head) : parties{base, head} {
+SubjectPair::SubjectPair(MeasuredSubject base, MeasuredSubject head) : sides{base, head} {
   if (base.evidence != head.evidence)
     basis = Basis::Unpaired;
   else if (base.subject == head.subject)
@@ -255,23 +253,20 @@ Matchup::Matchup(Party base, Party head) : parties{base, head} {
     basis = base.subject == 0 || head.subject == 0 ? Basis::Paired : Basis::Chained;
 }
 
-std::pair<Track, Side> Matchup::trackOf(Side side, CasePair cases, Step step) const {
-  const Place place = placeOf(parties[side], parties[1 - side], *cases[side], step);
+std::pair<Track, Side> SubjectPair::trackOf(Side side, CasePair cases, Step step) const {
+  const Place place = placeOf(sides[side], sides[1 - side], *cases[side], step);
   return {place.track, place.side};
 }
 
-std::vector<Row> Matchup::rowsOf(CasePair cases, Step step) const {
+std::vector<Row> SubjectPair::rowsOf(CasePair cases, Step step) const {
   const Side planner = cases[Head] ? Head : Base;
-  const Case& item = parties[planner].run().cases[*cases[planner]];
-  const Workload& workload = parties[planner].run().workloadOf(item);
+  const Case& item = sides[planner].run().cases[*cases[planner]];
+  const Workload& workload = sides[planner].run().workloadOf(item);
   Row row;
-  row.workload = workload.name;
-  row.size = item.size;
-  row.file = item.file;
+  static_cast<CaseKey&>(row) = sides[planner].run().keyOf(item);
   row.threshold = workload.threshold;
-  const std::string unit = workload.metric == "instructions" ? "instructions" : "s";
-  row.series =
-      intern({totalPhase(step), workload.metricOf(step), unit, false, Precision::Averaged});
+  row.step = step;
+  row.series = workload.totalOf(step, workload.metricOf(step));
   const auto missing = [&](std::string why) {
     row.verdict = Verdict::Missing;
     row.note = std::move(why);
@@ -282,26 +277,29 @@ std::vector<Row> Matchup::rowsOf(CasePair cases, Step step) const {
     return std::vector{row};
   };
   if (!cases[Base] && isImported(workload) &&
-      !placeOf(parties[Head], parties[Base], *cases[Head], step).failure())
-    return onlyShown(fmt::format("{} added it", parties[Head].name()));
+      !placeOf(sides[Head], sides[Base], *cases[Head], step).failure())
+    return onlyShown(fmt::format("{} added it", sides[Head].name()));
   if (!cases[Base] || !cases[Head])
-    return missing(fmt::format("only the run of {} has this case", parties[planner].name()));
+    return missing(fmt::format("only the run of {} has this case", sides[planner].name()));
 
-  for (const Party& party : parties)
-    if (!party.run().subjects[party.subject].isBuilt()) {
+  for (const MeasuredSubject& measured : sides)
+    if (!measured.run().subjects[measured.subject].isBuilt()) {
       row.verdict = Verdict::Failed;
-      row.note = party.name() + " did not build";
+      row.note = measured.name() + " did not build";
       return {row};
     }
 
-  const std::array places{placeOf(parties[Base], parties[Head], *cases[Base], step),
-                          placeOf(parties[Head], parties[Base], *cases[Head], step)};
+  const std::array places{placeOf(sides[Base], sides[Head], *cases[Base], step),
+                          placeOf(sides[Head], sides[Base], *cases[Head], step)};
+  for (const Place& place : places)
+    if (place.failure() && place.failure()->status == Status::NotRunnable)
+      return onlyShown(std::string(notRunNote) + place.failure()->failure.message);
   const auto isSkipped = [&](Side side) {
     return places[side].failure() && places[side].failure()->status == Status::NoInput;
   };
   if (isImported(workload) && basis != Basis::Alone && isSkipped(Base) &&
       (isSkipped(Head) || !places[Head].failure()))
-    return onlyShown(fmt::format("{} skipped it", parties[Base].name()));
+    return onlyShown(fmt::format("{} skipped it", sides[Base].name()));
   if (places[Base].failure() || places[Head].failure()) {
     describeFailure(row, places, *this);
     return {row};
@@ -315,17 +313,18 @@ std::vector<Row> Matchup::rowsOf(CasePair cases, Step step) const {
   std::vector<Row> rows;
   for (Finding& finding : findingsOf(places, basis)) {
     rows.push_back(row);
+    rows.back().threshold = workload.thresholdOf(finding.series->metric);
     static_cast<Finding&>(rows.back()) = std::move(finding);
   }
   if (!workload.judgeTotal)
     judgeAbsentBenchmarks(rows,
-                          {{{parties[Base].name(), places[Base].omission()},
-                            {parties[Head].name(), places[Head].omission()}}},
+                          {{{sides[Base].name(), places[Base].omission()},
+                            {sides[Head].name(), places[Head].omission()}}},
                           basis);
   if (Row flaky = row; describeFlakes(flaky, places, *this))
     rows.push_back(std::move(flaky));
   if (const std::optional<std::string> why = whyUnmeasured(rows, workload, places[Head])) {
-    row.series = intern({totalPhase(step), workload.metric, unit, false, Precision::Averaged});
+    row.series = workload.totalOf(step, workload.metric);
     std::erase_if(rows, [&](const Row& each) {
       return each.failures.empty() && each.series->phase == row.series->phase &&
              each.series->metric == workload.metric;

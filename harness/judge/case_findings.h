@@ -8,17 +8,17 @@ namespace irfarm::judge {
 using CasePair = std::array<std::optional<std::uint32_t>, 2>;
 
 /// Two subjects, and the way to compare them.
-struct Matchup {
-  std::array<Party, 2> parties;
+struct SubjectPair {
+  std::array<MeasuredSubject, 2> sides;
   Basis basis;
 
-  Matchup(Party base, Party head);
+  SubjectPair(MeasuredSubject base, MeasuredSubject head);
 
   /// The rows of one step of one case: a single row if it failed or is missing.
-  std::vector<Row> rowsOf(CasePair cases, record::Step step) const;
+  std::vector<Row> rowsOf(CasePair cases, model::Step step) const;
 
   /// The track with that side's samples of a case, and which side of that track it is.
-  std::pair<record::Track, Side> trackOf(Side side, CasePair cases, record::Step step) const;
+  std::pair<model::Track, Side> trackOf(Side side, CasePair cases, model::Step step) const;
 };
 
 } // namespace irfarm::judge

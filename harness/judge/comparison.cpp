@@ -1,12 +1,13 @@
 #include "harness/judge/comparison.h"
 
+#include "harness/base/stats/change_points.h"
+#include "harness/base/support/error.h"
 #include "harness/judge/case_findings.h"
+#include "harness/judge/causes.h"
 #include "harness/judge/imports.h"
 #include "harness/judge/ladders.h"
 #include "harness/judge/notes.h"
-#include "harness/stats/change_points.h"
-#include "harness/support/error.h"
-#include "harness/support/text.h"
+#include "harness/judge/totals.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,7 +16,7 @@
 
 namespace irfarm::judge {
 
-using namespace record;
+using namespace model;
 using stats::Verdict;
 
 namespace {
@@ -27,12 +28,12 @@ struct MatchedWorkload {
 };
 
 /// Every case that either run planned, matched by workload, size and file.
-std::vector<MatchedWorkload> matchCases(const Matchup& matchup) {
+std::vector<MatchedWorkload> matchCases(const SubjectPair& subjectPair) {
   std::vector<MatchedWorkload> workloads;
   std::map<std::string, std::size_t> workloadPlaces;
   std::map<std::tuple<std::size_t, std::uint64_t, std::string>, CasePair> cases;
   for (const Side side : {Head, Base}) {
-    const Run& run = matchup.parties[side].run();
+    const Run& run = subjectPair.sides[side].run();
     for (std::uint32_t index = 0; index < run.cases.size(); ++index) {
       const Case& item = run.cases[index];
       const auto [place, isNew] =
@@ -50,7 +51,8 @@ std::vector<MatchedWorkload> matchCases(const Matchup& matchup) {
   return workloads;
 }
 
-void addWorkload(Comparison& comparison, const Matchup& matchup, const MatchedWorkload& matched) {
+void addWorkload(Comparison& comparison, const SubjectPair& subjectPair,
+                 const MatchedWorkload& matched) {
   // What did not compile cannot run, and one row says so.
   std::vector<bool> isOver(matched.cases.size());
   for (const Step step : stepsOf(*matched.workload)) {
@@ -58,13 +60,13 @@ void addWorkload(Comparison& comparison, const Matchup& matchup, const MatchedWo
     for (std::size_t index = 0; index < matched.cases.size(); ++index) {
       if (isOver[index])
         continue;
-      sizes.push_back(matchup.rowsOf(matched.cases[index], step));
+      sizes.push_back(subjectPair.rowsOf(matched.cases[index], step));
       isOver[index] = std::ranges::all_of(sizes.back(), isBroken);
     }
     if (matched.startup && comparison.subjects[Base].isBuilt() &&
         comparison.subjects[Head].isBuilt())
-      std::ranges::move(scalingOf(matchup.rowsOf(*matched.startup, step), sizes, *matched.workload,
-                                  step, matchup.basis),
+      std::ranges::move(scalingOf(subjectPair.rowsOf(*matched.startup, step), sizes,
+                                  *matched.workload, step, subjectPair.basis),
                         std::back_inserter(comparison.scaling));
     for (std::vector<Row>& rows : sizes)
       for (Row& row : rows)
@@ -72,13 +74,13 @@ void addWorkload(Comparison& comparison, const Matchup& matchup, const MatchedWo
   }
 }
 
-/// Between runs, the machine's drift is mostly one factor for all series, and so is not paid for
-/// once for each. A change that drift does not explain counts if most series share it, or if it
-/// stands out.
+/// Between two runs, the machine's drift moves all series by about one factor, so the strict level
+/// for many independent series is too strict. A change beyond the drift is decided if most series
+/// show it, or if it stands out from the others.
 void judgeAgainstTheRest(std::vector<Row>& rows) {
   constexpr std::size_t fewest = 8;
   constexpr double leastSpread = 0.03;
-  std::map<std::string, std::vector<Row*>> byMetric;
+  std::map<Metric, std::vector<Row*>> byMetric;
   for (Row& row : rows)
     if (row.logRatio && !row.exact && row.series->unit == "s")
       byMetric[row.series->metric].push_back(&row);
@@ -108,7 +110,7 @@ void judgeAgainstTheRest(std::vector<Row>& rows) {
 }
 
 /// Imports are taken to be from like machines unless both say otherwise. Returns the note on that.
-std::string requireLikeImports(const Party& base, const Party& head) {
+std::string requireLikeImports(const MeasuredSubject& base, const MeasuredSubject& head) {
   if (!isImported(base.run()) || !isImported(head.run()))
     throw InputError(fmt::format("only one of {} and {} was imported, and other tools measure in "
                                  "other ways. Export the measured one and import it again",
@@ -125,12 +127,11 @@ std::string requireLikeImports(const Party& base, const Party& head) {
                    : "the machines, which are not both named, to be alike.");
 }
 
-void requireLikeMachines(const Party& base, const Party& head) {
-  const auto describe = [](const Party& party) {
+void requireLikeMachines(const MeasuredSubject& base, const MeasuredSubject& head) {
+  const auto describe = [](const MeasuredSubject& measured) {
     std::map<std::uint64_t, std::string> types;
-    for (const Machine& machine : party.run().machines)
-      types[machine.key] = fmt::format("{} with {}{}", machine.cpu, countOf(machine.cores, "core"),
-                                       machine.gpu.empty() ? "" : " and " + machine.gpu);
+    for (const Machine& machine : measured.run().machines)
+      types[machine.key] = machine.describe();
     std::vector<std::string> names;
     names.reserve(types.size());
     for (const auto& [key, name] : types)
@@ -150,8 +151,10 @@ void requireLikeMachines(const Party& base, const Party& head) {
 
 Verdict Comparison::verdict() const {
   Verdict worst = Verdict::Unchanged;
-  for (const Row& row : rows)
-    worst = std::min(worst, *row.verdict);
+  for (const std::vector<Row>* list : {&rows, &totals})
+    for (const Row& row : *list)
+      if (counts(row))
+        worst = std::min(worst, *row.verdict);
   for (const ScalingRow& row : scaling)
     worst = std::min(worst, row.verdict);
   return worst;
@@ -165,14 +168,14 @@ bool Comparison::incomplete() const {
   return stoppedEarly || !doubts.empty() || std::ranges::any_of(rows, isBroken);
 }
 
-Comparison compare(Party base, Party head) {
-  const Matchup matchup(base, head);
+Comparison compare(MeasuredSubject base, MeasuredSubject head) {
+  const SubjectPair subjectPair(base, head);
   const std::array subjects{base.run().subjects[base.subject], head.run().subjects[head.subject]};
   const bool areBuilt = std::ranges::all_of(subjects, &Subject::isBuilt);
   std::vector<std::string> notes;
-  if (matchup.basis == Basis::Unpaired && (isImported(base.run()) || isImported(head.run())))
+  if (subjectPair.basis == Basis::Unpaired && (isImported(base.run()) || isImported(head.run())))
     notes.push_back(requireLikeImports(base, head));
-  else if (matchup.basis == Basis::Unpaired && areBuilt)
+  else if (subjectPair.basis == Basis::Unpaired && areBuilt)
     requireLikeMachines(base, head);
   Comparison comparison{.base = base.name(),
                         .head = head.name(),
@@ -181,19 +184,21 @@ Comparison compare(Party base, Party head) {
                             base.run().header.suitePath.empty() ? "" : head.run().header.suitePath,
                         .runs = {base.run().header.id, head.run().header.id},
                         .subjects = subjects,
-                        .basis = matchup.basis,
+                        .basis = subjectPair.basis,
                         .stoppedEarly = !base.run().header.complete || !head.run().header.complete};
   comparison.notes = std::move(notes);
-  for (const MatchedWorkload& workload : matchCases(matchup))
-    addWorkload(comparison, matchup, workload);
+  for (const MatchedWorkload& workload : matchCases(subjectPair))
+    addWorkload(comparison, subjectPair, workload);
   // A pass needs something that was judged.
   if (comparison.rows.empty())
     for (Row& row : std::exchange(comparison.unjudged, {})) {
       row.verdict = Verdict::Missing;
       comparison.rows.push_back(std::move(row));
     }
-  if (matchup.basis == Basis::Unpaired)
+  if (subjectPair.basis == Basis::Unpaired)
     judgeAgainstTheRest(comparison.rows);
+  addCauses(comparison, base, head);
+  addTotals(comparison);
   if (areBuilt)
     addNotes(comparison, base, head);
   return comparison;

@@ -1,6 +1,6 @@
 #include "harness/judge/duet_check.h"
 
-#include "harness/stats/tuning.h"
+#include "harness/base/stats/tuning.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,8 +18,8 @@ constexpr std::uint32_t enoughPairs = 6;
 /// How the machine's speed moved from each duet to the next. That is a solo pair's noise too.
 std::vector<double> driftsOf(const Observations& observations) {
   std::vector<double> drifts;
-  double last = record::absent;
-  for (const auto& [base, head] : observations.in(record::Mode::Duet)) {
+  double last = model::absent;
+  for (const auto& [base, head] : observations.in(model::Mode::Duet)) {
     const double level = std::log(base * head) / 2;
     if (const double drift = level - std::exchange(last, level); std::isfinite(drift))
       drifts.push_back(std::abs(drift));
@@ -27,8 +27,9 @@ std::vector<double> driftsOf(const Observations& observations) {
   return drifts;
 }
 
-/// Two or three pairs say little of their own spread, so they borrow that of the duets' drift.
-stats::Estimate withBorrowedSpread(const Observations& observations, const Finding& solo) {
+/// Two or three solo pairs cannot estimate their own noise. The drift from one duet to the next is
+/// noise of the same kind, so it is pooled in.
+stats::Estimate withPooledSpread(const Observations& observations, const Finding& solo) {
   stats::Estimate estimate = *solo.logRatio;
   std::vector<double> drifts = driftsOf(observations);
   if (solo.samples >= enoughPairs || solo.samples < 2 || drifts.empty())
@@ -47,10 +48,10 @@ stats::Estimate withBorrowedSpread(const Observations& observations, const Findi
 
 DuetCheck checkDuet(const Observations& observations, const Finding& duet, const Finding& solo,
                     double threshold, double level, bool fitsCache) {
-  const stats::Estimate alone = withBorrowedSpread(observations, solo);
+  const stats::Estimate alone = withPooledSpread(observations, solo);
   const stats::Estimate gap = stats::difference(alone, *duet.logRatio);
   const double bound = std::log1p(threshold);
-  // A wide threshold asks for no more precision than it needs itself.
+  // With a wide threshold, the two methods need not agree as closely.
   const double tolerance = std::max(
       {tuning::duetTolerance, tuning::duetToleranceShare * std::abs(alone.value), bound / 2});
   const double hidden = std::max(std::log1p(tuning::largestHiddenChange), bound);

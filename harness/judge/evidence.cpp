@@ -1,6 +1,6 @@
 #include "harness/judge/evidence.h"
 
-#include "harness/support/hash.h"
+#include "harness/base/support/hash.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,26 +10,11 @@
 
 namespace irfarm::judge {
 
-using namespace record;
+using namespace model;
 
 namespace {
 
 Side sideOf(const Sample& sample) { return sample.subject == sample.head ? Head : Base; }
-
-using Total = std::pair<const Series*, double Sample::*>;
-
-std::array<Total, 6> totalsOf(const Workload& workload, Step step) {
-  const auto series = [&](const char* metric, const char* unit, Precision precision) {
-    return intern({totalPhase(step), metric, unit, false, precision});
-  };
-  const Precision counted = workload.cachegrind ? Precision::Exact : Precision::Averaged;
-  return {{{series("cpu", "s", Precision::Averaged), &Sample::cpuSeconds},
-           {series("wall", "s", Precision::Averaged), &Sample::wallSeconds},
-           {series("blocked", "s", Precision::Averaged), &Sample::blockedSeconds},
-           {series("device", "s", Precision::Averaged), &Sample::deviceSeconds},
-           {series("instructions", "instructions", counted), &Sample::instructions},
-           {series("memory", "B", Precision::Averaged), &Sample::peakRssBytes}}};
-}
 
 /// Gathers readings into one Observations for each series.
 class Collector {
@@ -44,14 +29,13 @@ public:
       all.push_back({.series = series});
       least.resize(2 * all.size() * shards, {absent, absent});
     }
-    if (sample.mode == Mode::Duet && series->metric == "wall")
+    if (sample.mode == Mode::Duet && series->metric->inDuet == InDuet::Invalid)
       return;
     Observations& observations = all[place->second];
     auto& rounds = observations.rounds[static_cast<std::size_t>(sample.mode)];
     rounds.resize(round + 1, {absent, absent});
     double& total = rounds[round][sideOf(sample)];
-    total =
-        std::isnan(total) || series->metric == "memory" ? std::fmax(total, value) : total + value;
+    total = std::isnan(total) || series->metric->isPeak ? std::fmax(total, value) : total + value;
     double& own = least[(2 * place->second + (sample.mode == Mode::Multicore)) * shards +
                         sample.shard][sideOf(sample)];
     if (sample.machineKey == machine)
@@ -89,12 +73,6 @@ private:
 
 } // namespace
 
-std::string totalPhase(Step step) { return step == Step::Run ? "run-total" : "total"; }
-
-bool isTotalPhase(std::string_view phase) {
-  return phase == totalPhase(Step::Command) || phase == totalPhase(Step::Run);
-}
-
 void Evidence::update() {
   for (; indexed < source.samples.size(); ++indexed) {
     const Sample& sample = source.samples[indexed];
@@ -102,7 +80,7 @@ void Evidence::update() {
     TrackIndex& track = place->second;
     if (isNew && !source.cases[sample.caseIndex].startup)
       seriesByHead[sample.head] += 2; // The total's time and memory.
-    noteConduct(track, sample);
+    noteBehaviour(track, sample);
     if (sample.isRetried)
       continue;
     const auto mode = static_cast<std::size_t>(sample.mode);
@@ -132,7 +110,7 @@ void Evidence::update() {
   }
 }
 
-void Evidence::noteConduct(TrackIndex& track, const Sample& sample) {
+void Evidence::noteBehaviour(TrackIndex& track, const Sample& sample) {
   const Side side = sideOf(sample);
   const bool failed = sample.status != Status::Ok;
   if (failed && sample.isRetried)
@@ -146,6 +124,8 @@ void Evidence::noteConduct(TrackIndex& track, const Sample& sample) {
     ++track.attempts.made[side];
     track.attempts.failed[side] += failed;
   }
+  if (sample.mode == Mode::Multicore)
+    parallelWorkloads.insert(source.cases[sample.caseIndex].workload);
   track.writesOutside |= sample.writes == Writes::Outside;
   if (sample.writes != Writes::Unwatched)
     track.fitsCache = track.fitsCache.value_or(true) && sample.fitsCache;
@@ -163,17 +143,26 @@ Circumstances Evidence::circumstances(Track track) const {
   return known;
 }
 
+bool Evidence::isBrief(Track track) const {
+  const Workload& workload = source.workloadOf(track);
+  return workload.isProject && rounds(track, Mode::Duet) < workload.minSamples &&
+         !parallelWorkloads.contains(source.cases[track.caseIndex].workload) &&
+         chooseMethod(circumstances(track)).mode == Mode::Duet &&
+         indexOf(track).attempts.failed == std::array{0U, 0U};
+}
+
 std::uint64_t Evidence::workOf(Track track) const {
   const Workload& workload = source.workloadOf(track);
   return hashBytes(fmt::format("{}\n{}\n{} {} {} {} {} {} {}", workload.input, workload.command,
-                               workload.cores, workload.cachegrind, workload.gpusOf(track.step),
+                               workload.cores, workload.isSimulated, workload.gpusOf(track.step),
                                workload.compileTarget,
                                track.step == Step::Run ? workload.runTarget : "",
                                source.cases[track.caseIndex].shards, inputHash(track)));
 }
 
 bool Evidence::writesOutside(Track track) const {
-  // What broke a duet may be something that no watch sees, such as a port.
+  // A side that failed only in a duet shares something, perhaps a port, which watching files cannot
+  // show.
   return indexOf(track).writesOutside || indexOf(track).failedInDuet;
 }
 
@@ -245,7 +234,10 @@ const Case* Evidence::timeoutBelow(Track track) const {
 }
 
 std::vector<Observations> Evidence::observe(Track track) const {
-  const std::array<Total, 6> totals = totalsOf(source.workloadOf(track), track.step);
+  std::array<const Series*, totalMetrics.size()> totals{};
+  std::ranges::transform(totalMetrics, totals.begin(), [&](Metric metric) {
+    return source.workloadOf(track).totalOf(track.step, metric);
+  });
   Collector collector(commonestMachine(), source.cases[track.caseIndex].shards);
   const auto collect = [&](const Round& round, Side side, std::size_t position) {
     std::vector<const Sample*> samples;
@@ -253,11 +245,11 @@ std::vector<Observations> Evidence::observe(Track track) const {
       if (const std::optional<std::size_t> index = pair[side])
         samples.push_back(&source.samples[*index]);
     // A sum that lacks a shard would read as a change.
-    for (const Total& total : totals)
-      if (std::ranges::none_of(samples,
-                               [&](const Sample* each) { return std::isnan(each->*total.second); }))
+    for (const Series* total : totals)
+      if (std::ranges::none_of(
+              samples, [&](const Sample* each) { return std::isnan(each->totals[total->metric]); }))
         for (const Sample* sample : samples)
-          collector.add(*sample, position, total.first, sample->*total.second);
+          collector.add(*sample, position, total, sample->totals[total->metric]);
     for (const Sample* sample : samples)
       for (const Reading& reading : sample->readings)
         collector.add(*sample, position, reading.series, reading.value);

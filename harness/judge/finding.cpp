@@ -1,24 +1,23 @@
 #include "harness/judge/finding.h"
 
+#include "harness/base/stats/tuning.h"
 #include "harness/judge/threshold.h"
-#include "harness/stats/tuning.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace irfarm::judge {
 
-using record::Precision;
+using model::Precision;
 using stats::Verdict;
 namespace tuning = stats::tuning;
 
 namespace {
 
 /// A timer may read zero, or below it for a remainder; a logarithm needs more.
-double logOf(const record::Series& series, double value) {
-  return std::log(series.precision == Precision::Timer
-                      ? std::max(value, tuning::timerResolutionSeconds)
-                      : value);
+double logOf(const model::Series& series, double value) {
+  return std::log(series.precision == Precision::Timer ? std::max(value, series.resolution())
+                                                       : value);
 }
 
 /// Whether every round gave one value, to well within what matters.
@@ -31,7 +30,7 @@ bool isSteady(const std::vector<double>& values, double threshold) {
 
 Finding findIn(const Observations& observations, std::span<const std::array<double, 2>> rounds,
                Standard standard) {
-  const record::Series& series = *observations.series;
+  const model::Series& series = *observations.series;
   std::array<std::vector<double>, 2> values;
   std::vector<double> logHeads;
   std::vector<double> logRatios;
@@ -54,7 +53,7 @@ Finding findIn(const Observations& observations, std::span<const std::array<doub
   Finding finding{.series = &series, .floor = observations.floor};
   finding.samples = static_cast<std::uint32_t>(
       logRatios.empty() ? std::max(values[Base].size(), values[Head].size()) : logRatios.size());
-  // A claim to be exact is believed only while the rounds agree.
+  // A value that the subject calls exact is treated so only if all rounds gave the same.
   finding.exact = series.precision == Precision::Exact || !hasLogarithms;
   for (const Side side : {Base, Head})
     if (!values[side].empty()) {
@@ -65,6 +64,12 @@ Finding findIn(const Observations& observations, std::span<const std::array<doub
     finding.logHead = stats::trimmedMean(logHeads);
   if (hasLogarithms && !logRatios.empty())
     finding.logRatio = stats::trimmedMean(logRatios);
+  // Readings of a coarse timer can agree by chance. Each of a pair's two is off by up to a tick.
+  if (finding.logRatio && series.tickSeconds > 0)
+    finding.logRatio->error = std::max(
+        finding.logRatio->error, series.tickSeconds /
+                                     std::max(std::ranges::min(finding.level), series.tickSeconds) /
+                                     std::sqrt(3.0 * finding.samples));
   if (!hasLogarithms && !differences.empty()) {
     const double scale = std::max(std::abs(finding.level[Base]), std::abs(finding.level[Head]));
     for (double& each : differences)
@@ -77,19 +82,20 @@ Finding findIn(const Observations& observations, std::span<const std::array<doub
 
 void decide(Finding& finding, Standard standard) {
   const auto [base, head] = finding.level;
-  const record::Series& series = *finding.series;
+  const model::Series& series = *finding.series;
   finding.smallestBytes = standard.smallestBytes;
   if (std::isnan(base) || std::isnan(head)) {
     finding.note = "reported on one side only";
   } else if (!series.isJudged) {
-    finding.note = "shown only; `counters` in the suite can say which way is better";
+    finding.note = series.metric == metrics::memory
+                       ? "shown only"
+                       : "shown only; `counters` in the suite can say which way is better";
   } else if (finding.exact) {
     const double worse = series.higherIsBetter ? -1 : 1;
     finding.verdict = stats::judgeExact(worse * base, worse * head, standard.threshold);
     finding.logRatio =
         base > 0 && head > 0 ? std::optional(stats::known(std::log(head / base))) : std::nullopt;
-  } else if (series.precision == Precision::Timer &&
-             std::max(base, head) < tuning::shortestPhaseSeconds) {
+  } else if (series.isTooShort(std::max(base, head))) {
     finding.note = "too short for its timer";
   } else if (!finding.logRatio && !finding.relativeChange) {
     finding.note = "its values vary and give no ratio";

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "harness/base/stats/rule.h"
+#include "harness/base/stats/tuning.h"
 #include "harness/judge/evidence.h"
-#include "harness/stats/rule.h"
-#include "harness/stats/tuning.h"
 
 #include <span>
 
@@ -10,19 +10,22 @@ namespace irfarm::judge {
 
 /// What one series of one case shows.
 struct Finding {
-  const record::Series* series = nullptr;
-  std::array<double, 2> level{record::absent, record::absent}; ///< Each side's typical value.
-  std::array<double, 2> floor{record::absent, record::absent}; ///< See Observations.
-  std::optional<stats::Estimate> logRatio;                     ///< Of HEAD over BASE.
+  const model::Series* series = nullptr;
+  std::array<double, 2> level{model::absent, model::absent}; ///< Each side's typical value.
+  std::array<double, 2> floor{model::absent, model::absent}; ///< See Observations.
+  std::optional<stats::Estimate> logRatio;                   ///< Of HEAD over BASE.
   std::optional<stats::Estimate> logHead;
   /// For values that reach zero, and so have no ratio: HEAD minus BASE, over the larger level.
   std::optional<stats::Estimate> relativeChange;
   std::uint32_t samples = 0; ///< The rounds that it rests on.
-  std::optional<record::Mode> mode;
+  std::optional<model::Mode> mode;
   std::uint32_t cores = 0; ///< What each side had, or 0 if that is not known.
   double smallestBytes = stats::tuning::smallestMemoryChangeBytes; ///< See Standard.
   bool exact = false;
-  std::optional<stats::Verdict> verdict; ///< Absent when it is shown but not judged.
+  /// It has too few pairs to be judged alone, and need not be, since a sum covers it.
+  bool isCovered = false;
+  std::optional<stats::Estimate> soloLogRatio; ///< Of a covered duet, for the sum to be checked by.
+  std::optional<stats::Verdict> verdict;       ///< Absent when it is shown but not judged.
   std::string note;
 };
 

@@ -1,6 +1,6 @@
 #include "harness/judge/flakes.h"
 
-#include "harness/stats/tuning.h"
+#include "harness/base/stats/tuning.h"
 
 #include <cmath>
 
@@ -30,7 +30,8 @@ Flakiness judgeFlakes(const Attempts& attempts, double level, std::uint32_t most
     return Flakiness::Sure;
   if (chance < stats::tuning::ordinaryLevel / 2)
     return Flakiness::Likely;
-  // With one failure to spare, would this rate be sure by the last pair?
+  // More pairs are worth it if this rate, with one more failure of HEAD, would be significant by
+  // the last pair.
   const double scale = static_cast<double>(mostPairs) / attempts.made[1];
   const auto projected = [&](double count) { return static_cast<std::uint32_t>(count * scale); };
   return head > 3 * base && chanceOf(projected(base), projected(head + 1)) < level

@@ -2,7 +2,7 @@
 
 // How a run that `irfarm import` made is told from a measured one.
 
-#include "harness/record/record.h"
+#include "harness/model/run.h"
 
 #include <string_view>
 
@@ -14,9 +14,9 @@ inline constexpr std::string_view importedInput = "imported";
 /// The key of a machine that the file did not describe.
 inline constexpr std::uint64_t unnamedMachine = 0;
 
-inline bool isImported(const record::Workload& workload) { return workload.input == importedInput; }
+inline bool isImported(const model::Workload& workload) { return workload.input == importedInput; }
 
-inline bool isImported(const record::Run& run) {
+inline bool isImported(const model::Run& run) {
   return !run.workloads.empty() && isImported(run.workloads.front());
 }
 

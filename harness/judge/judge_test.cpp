@@ -1,5 +1,5 @@
+#include "harness/base/support/error.h"
 #include "harness/judge/simulation.h"
-#include "harness/support/error.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,29 +8,31 @@
 namespace irfarm::judge {
 namespace {
 
-using namespace record;
+using namespace model;
 using stats::Verdict;
 
 const Row& rowOf(const Comparison& comparison, const std::string& phase,
-                 const std::string& metric = "cpu") {
+                 Metric metric = metrics::cpu) {
   for (const Row& row : comparison.rows)
     if (row.series->phase == phase && row.series->metric == metric)
       return row;
-  throw std::runtime_error("no row for " + phase + " " + metric);
+  throw std::runtime_error("no row for " + phase);
 }
 
 Comparison outcomeOf(const CostModel& cost, std::optional<Random> noise = std::nullopt,
                      const std::vector<std::uint64_t>& sizes = {100}) {
-  record::Run run = blankRun({"base", "head"}, 1, sizes);
+  model::Run run = blankRun({"base", "head"}, 1, sizes);
   simulate(run, cost, noise);
   return compareFirstTwo(run);
 }
 
 CostModel slowerBy(double factor) {
-  return [=](Sample& sample, double) { sample.cpuSeconds = std::pow(factor, sample.subject); };
+  return [=](Sample& sample, double) {
+    sample.totals[metrics::cpu] = std::pow(factor, sample.subject);
+  };
 }
 
-void report(Sample& sample, const std::string& phase, double value, const char* metric = "cpu") {
+void report(Sample& sample, const std::string& phase, double value, Metric metric = metrics::cpu) {
   sample.readings.push_back({intern({phase, metric, "s"}), value});
 }
 
@@ -41,7 +43,7 @@ TEST(Judge, FindsFourPercentInRecordedNoise) {
 
 TEST(Judge, CopiesRaiseNoAlarmInRecordedNoise) {
   for (int seed = 0; seed < 20; ++seed) {
-    record::Run run = blankRun({"base", "head"}, 20, {100});
+    model::Run run = blankRun({"base", "head"}, 20, {100});
     simulate(run, slowerBy(1), Random(seed));
     EXPECT_NE(compareFirstTwo(run).verdict(), Verdict::Regressed) << seed;
   }
@@ -50,7 +52,7 @@ TEST(Judge, CopiesRaiseNoAlarmInRecordedNoise) {
 TEST(Judge, ALargeChangeIsReportedFromSoloPairs) {
   const Comparison comparison = outcomeOf([](Sample& sample, double) {
     const bool isDistorted = sample.mode == Mode::Duet && sample.subject == 1;
-    sample.cpuSeconds = sample.subject == 0 ? 1 : isDistorted ? 5.3 : 6.7;
+    sample.totals[metrics::cpu] = sample.subject == 0 ? 1 : isDistorted ? 5.3 : 6.7;
     report(sample, "after", isDistorted ? 0.065 : 0.1);
   });
   EXPECT_NEAR(std::exp(rowOf(comparison, "total").logRatio->value), 6.7, 1e-9);
@@ -60,22 +62,22 @@ TEST(Judge, ALargeChangeIsReportedFromSoloPairs) {
 TEST(Judge, AnAddedWaitIsJudgedOnWallTime) {
   const Comparison comparison = outcomeOf(
       [](Sample& sample, double) {
-        sample.cpuSeconds = 0.2;
-        sample.blockedSeconds = 0.05 * sample.subject;
+        sample.totals[metrics::cpu] = 0.2;
+        sample.totals[metrics::blocked] = 0.05 * sample.subject;
       },
       Random(1));
-  EXPECT_EQ(rowOf(comparison, "total", "wall").verdict, Verdict::Regressed);
-  EXPECT_EQ(rowOf(comparison, "total", "wall").mode, Mode::Interleaved);
+  EXPECT_EQ(rowOf(comparison, "total", metrics::wall).verdict, Verdict::Regressed);
+  EXPECT_EQ(rowOf(comparison, "total", metrics::wall).mode, Mode::Interleaved);
   EXPECT_NE(rowOf(comparison, "total").verdict, Verdict::Regressed);
 }
 
 TEST(Judge, DuetsResumeOnceSoloPairsShowNoWait) {
-  record::Run run = blankRun({"base", "head"}, 1, {100});
+  model::Run run = blankRun({"base", "head"}, 1, {100});
   simulate(
       run,
       [](Sample& sample, double) {
-        sample.cpuSeconds = std::pow(1.01, sample.subject);
-        sample.blockedSeconds = sample.mode == Mode::Duet ? 0.05 * sample.subject : 0;
+        sample.totals[metrics::cpu] = std::pow(1.01, sample.subject);
+        sample.totals[metrics::blocked] = sample.mode == Mode::Duet ? 0.05 * sample.subject : 0;
       },
       Random(1));
   const Evidence evidence(run);
@@ -87,15 +89,15 @@ TEST(Judge, DuetsResumeOnceSoloPairsShowNoWait) {
 
 TEST(Judge, AWallClockPhaseIsNeverJudgedFromADuet) {
   const Comparison comparison = outcomeOf([](Sample& sample, double) {
-    sample.cpuSeconds = 1;
-    report(sample, "pass", sample.mode == Mode::Duet ? 1 + sample.subject : 0.5, "wall");
+    sample.totals[metrics::cpu] = 1;
+    report(sample, "pass", sample.mode == Mode::Duet ? 1 + sample.subject : 0.5, metrics::wall);
   });
-  EXPECT_EQ(rowOf(comparison, "pass", "wall").verdict, Verdict::Unchanged);
+  EXPECT_EQ(rowOf(comparison, "pass", metrics::wall).verdict, Verdict::Unchanged);
 }
 
 TEST(Judge, ShortAndOneSidedPhasesAreShownButNotJudged) {
   const Comparison comparison = outcomeOf([](Sample& sample, double) {
-    sample.cpuSeconds = 1;
+    sample.totals[metrics::cpu] = 1;
     report(sample, "short", 0.0001 + 0.001 * sample.subject);
     report(sample, "rest", -0.002);
     if (sample.subject == 1)
@@ -107,25 +109,25 @@ TEST(Judge, ShortAndOneSidedPhasesAreShownButNotJudged) {
 
 TEST(Judge, CountersFollowTheirDirectionAndMayStartAtZero) {
   const Comparison comparison = outcomeOf([](Sample& sample, double) {
-    sample.cpuSeconds = 1;
+    sample.totals[metrics::cpu] = 1;
     sample.readings = {
-        {intern({"spills", "counter", "", false, Precision::Exact}), 3.0 * sample.subject},
-        {intern({"fused", "counter", "", true, Precision::Exact}), 9.0 + sample.subject}};
+        {intern({"spills", metrics::counter, "", false, Precision::Exact}), 3.0 * sample.subject},
+        {intern({"fused", metrics::counter, "", true, Precision::Exact}), 9.0 + sample.subject}};
   });
-  EXPECT_EQ(rowOf(comparison, "spills", "counter").verdict, Verdict::Regressed);
-  EXPECT_EQ(rowOf(comparison, "fused", "counter").verdict, Verdict::Improved);
+  EXPECT_EQ(rowOf(comparison, "spills", metrics::counter).verdict, Verdict::Regressed);
+  EXPECT_EQ(rowOf(comparison, "fused", metrics::counter).verdict, Verdict::Improved);
 }
 
 TEST(Judge, TimeSumsOverShardsAndMemoryIsTheirMaximum) {
-  record::Run run = blankRun({"base", "head"}, 1, {100}, 3);
+  model::Run run = blankRun({"base", "head"}, 1, {100}, 3);
   simulate(run, [](Sample& sample, double) {
-    sample.cpuSeconds = 1 + sample.shard;
-    sample.peakRssBytes = 1e8 * (1 + sample.shard * sample.subject);
+    sample.totals[metrics::cpu] = 1 + sample.shard;
+    sample.totals[metrics::memory] = 1e8 * (1 + sample.shard * sample.subject);
   });
   const Comparison comparison = compareFirstTwo(run);
   EXPECT_EQ(rowOf(comparison, "total").level[Head], 6);
-  EXPECT_EQ(rowOf(comparison, "total", "memory").level[Head], 3e8);
-  EXPECT_EQ(rowOf(comparison, "total", "memory").verdict, Verdict::Regressed);
+  EXPECT_EQ(rowOf(comparison, "total", metrics::memory).level[Head], 3e8);
+  EXPECT_EQ(rowOf(comparison, "total", metrics::memory).verdict, Verdict::Regressed);
 
   std::erase_if(run.samples, [](const Sample& sample) { return sample.shard == 2; });
   EXPECT_EQ(compareFirstTwo(run).verdict(), Verdict::Missing);
@@ -134,7 +136,7 @@ TEST(Judge, TimeSumsOverShardsAndMemoryIsTheirMaximum) {
 TEST(Judge, AFailureIsARegressionOnlyWhereBaseWorks) {
   const auto failing = [](const std::set<std::uint32_t>& subjects, Status status) {
     return outcomeOf([&](Sample& sample, double) {
-             sample.cpuSeconds = 1;
+             sample.totals[metrics::cpu] = 1;
              sample.status = subjects.contains(sample.subject) ? status : Status::Ok;
            })
         .verdict();
@@ -148,7 +150,7 @@ TEST(Judge, AFailureIsARegressionOnlyWhereBaseWorks) {
 TEST(Judge, ALadderEndsAtATimeout) {
   const Comparison comparison = outcomeOf(
       [](Sample& sample, double size) {
-        sample.cpuSeconds = size;
+        sample.totals[metrics::cpu] = size;
         if (sample.subject == 1 && size >= 20)
           sample.status = Status::Timeout;
       },
@@ -165,7 +167,7 @@ TEST(Judge, QuadraticGrowthIsAScalingRegressionInRecordedNoise) {
   for (int seed = 0; seed < 20; ++seed) {
     const Comparison comparison = outcomeOf(
         [](Sample& sample, double size) {
-          sample.cpuSeconds = 0.1 + 0.15 * std::pow(size / 1000, 1 + sample.subject);
+          sample.totals[metrics::cpu] = 0.1 + 0.15 * std::pow(size / 1000, 1 + sample.subject);
         },
         Random(seed), {1000, 2000, 4000});
     EXPECT_EQ(comparison.scaling.at(0).verdict, Verdict::Regressed) << seed;
@@ -173,10 +175,10 @@ TEST(Judge, QuadraticGrowthIsAScalingRegressionInRecordedNoise) {
 }
 
 TEST(Judge, UnequalShardsDoNotBendALadder) {
-  record::Run run = blankRun({"base", "head"}, 1, {1000, 2000, 4000}, 2);
+  model::Run run = blankRun({"base", "head"}, 1, {1000, 2000, 4000}, 2);
   simulate(run, [](Sample& sample, double size) {
     const double share = size / 8000;
-    sample.cpuSeconds = size * (sample.shard == 0 ? share : 1 - share);
+    sample.totals[metrics::cpu] = size * (sample.shard == 0 ? share : 1 - share);
   });
   const ScalingRow row = compareFirstTwo(run).scaling.at(0);
   EXPECT_NEAR(row.headExponent.value_or(0), 1, 0.01);
@@ -187,7 +189,8 @@ TEST(Judge, AnUnsureLadderGetsMoreRounds) {
   const Comparison comparison = outcomeOf(
       [](Sample& sample, double size) {
         const double jitter = 1 + 0.2 * std::sin(sample.round + size);
-        sample.cpuSeconds = sample.subject == 0 ? 1 + size : (5 + 5 * std::pow(size, 1.4)) * jitter;
+        sample.totals[metrics::cpu] =
+            sample.subject == 0 ? 1 + size : (5 + 5 * std::pow(size, 1.4)) * jitter;
       },
       std::nullopt, {4, 8, 16});
   EXPECT_EQ(comparison.scaling.at(0).verdict, Verdict::Regressed);
@@ -198,7 +201,7 @@ TEST(Judge, ACheapPhaseThatTurnsQuadraticIsFlagged) {
   for (const double baseSeconds : {1e-5, 2e-3}) {
     const Comparison comparison = outcomeOf(
         [&](Sample& sample, double size) {
-          sample.cpuSeconds = 100;
+          sample.totals[metrics::cpu] = 100;
           report(sample, "pass",
                  sample.subject == 0 ? baseSeconds * size / 1000 : size * size / 1e6);
         },
@@ -211,7 +214,7 @@ TEST(Judge, ACheapPhaseThatTurnsQuadraticIsFlagged) {
 }
 
 TEST(Judge, ReversesAndChainsPairs) {
-  record::Run run = blankRun({"a", "b", "c"}, 1, {100});
+  model::Run run = blankRun({"a", "b", "c"}, 1, {100});
   simulate(run, slowerBy(2));
   const Evidence evidence(run);
   const Comparison reversed = compare({&evidence, 2}, {&evidence, 0});
@@ -226,7 +229,7 @@ TEST(Judge, UnpairedRunsAllowForDriftAndNeedLikeMachinesAndWork) {
   const auto verdictOf = [](double seconds, std::uint64_t machine, const char* command) {
     std::array runs{blankRun({"old"}, 1, {100}), blankRun({"new"}, 1, {100})};
     simulate(runs[0], slowerBy(1));
-    simulate(runs[1], [&](Sample& sample, double) { sample.cpuSeconds = seconds; });
+    simulate(runs[1], [&](Sample& sample, double) { sample.totals[metrics::cpu] = seconds; });
     runs[0].machines = {{.key = 1}};
     runs[1].machines = {{.key = machine}};
     runs[1].workloads[0].command = command;
@@ -238,6 +241,36 @@ TEST(Judge, UnpairedRunsAllowForDriftAndNeedLikeMachinesAndWork) {
   EXPECT_EQ(verdictOf(3, 1, ""), Verdict::Regressed);
   EXPECT_EQ(verdictOf(3, 1, "--verify-each"), Verdict::Missing);
   EXPECT_THROW(verdictOf(3, 2, ""), InputError);
+}
+
+TEST(Judge, CyclesAreJudgedAndCheckedLikeCpuTime) {
+  model::Run run = blankRun({"a", "b"}, 1, {100});
+  run.workloads[0].metric = Metric("cycles");
+  simulate(run, [](Sample& sample, double) {
+    sample.totals[metrics::cpu] = 1;
+    sample.totals[Metric("cycles")] = sample.subject == 1 && sample.mode != Mode::Duet ? 2e9 : 1e9;
+  });
+  const Row row = rowOf(compareFirstTwo(run), "total", Metric("cycles"));
+  EXPECT_EQ(row.verdict, Verdict::Regressed);
+  EXPECT_EQ(row.mode, Mode::Interleaved);
+}
+
+TEST(Judge, ACoarseTimerGivesNoVerdictOnOneTick) {
+  const auto verdictOf = [](double base, double head) {
+    model::Run run = blankRun({"a", "b"}, 1, {100});
+    run.workloads[0].maxSamples = 6;
+    simulate(run, [&](Sample& sample, double) {
+      sample.totals[metrics::cpu] = 1;
+      sample.readings = {{intern({.phase = "pass", .unit = "s", .tickSeconds = 0.01}),
+                          sample.subject == 0 ? base : head}};
+    });
+    const Comparison comparison = compareFirstTwo(run);
+    return comparison.unjudged.empty() ? rowOf(comparison, "pass").verdict : std::nullopt;
+  };
+  EXPECT_EQ(verdictOf(0.01, 0.02), std::nullopt);
+  EXPECT_EQ(verdictOf(0.11, 0.12), Verdict::Inconclusive);
+  EXPECT_EQ(verdictOf(0.11, 0.11), Verdict::Inconclusive);
+  EXPECT_EQ(verdictOf(0.2, 0.4), Verdict::Regressed);
 }
 
 } // namespace

@@ -1,7 +1,5 @@
 #include "harness/judge/ladders.h"
 
-#include "harness/stats/tuning.h"
-
 #include <algorithm>
 #include <cmath>
 #include <ranges>
@@ -9,12 +7,26 @@
 namespace irfarm::judge {
 namespace {
 
-const Row* rowOf(const std::vector<Row>& rows, const record::Series* series) {
-  const auto found = std::ranges::find_if(rows, [&](const Row& row) {
-    return row.samples > 0 && row.series->phase == series->phase &&
-           row.series->metric == series->metric;
-  });
+const Row* rowOf(const std::vector<Row>& rows, const model::Series* series) {
+  const auto found = std::ranges::find_if(
+      rows, [&](const Row& row) { return row.samples > 0 && row.series->isSameAs(*series); });
   return found == rows.end() ? nullptr : &*found;
+}
+
+/// A change in start-up would pass for a change in growth, so there is no verdict.
+ScalingRow withoutStartup(ScalingRow scaling, const stats::Ladder& ladder,
+                          const std::vector<Row>& startup, bool isAlone) {
+  scaling.note = "its start-up was not measured at size 1";
+  const auto failed =
+      std::ranges::find_if(startup, [](const Row& row) { return !row.failures.empty(); });
+  if (failed == startup.end())
+    return scaling;
+  scaling.note += ", and lowers these exponents: " + failed->failures.front().detail.message;
+  const stats::Scaling gross = stats::judgeScaling(ladder);
+  scaling.baseExponent = isAlone ? std::nullopt : gross.baseExponent;
+  scaling.headExponent = gross.headExponent;
+  scaling.superlinear = gross.superlinear;
+  return scaling;
 }
 
 ScalingRow judgeSeries(const std::vector<Row>& startup, const std::vector<std::vector<Row>>& sizes,
@@ -22,37 +34,37 @@ ScalingRow judgeSeries(const std::vector<Row>& startup, const std::vector<std::v
   ScalingRow scaling;
   scaling.workload = like.workload;
   scaling.series = like.series;
-  // A lone subject is its own BASE.
+  scaling.step = like.step;
+  // With one subject, its growth is judged against itself.
   const Side base = isAlone ? Head : Base;
 
-  stats::Ladder ladder;
-  std::size_t unfilled = ladder.rungs.size();
-  for (const std::vector<Row>& rows : sizes | std::views::reverse) {
-    const Row* row = rowOf(rows, like.series);
-    if (unfilled > 0 && row && row->verdict && (isAlone || row->logRatio) &&
-        !std::isnan(row->floor[base]))
-      ladder.rungs[--unfilled] = {static_cast<double>(row->size), row->floor[base],
-                                  isAlone ? stats::known(0) : *row->logRatio};
-  }
-  if (unfilled > 0) {
+  std::vector<stats::LadderSize> finished;
+  std::vector<double> extents;
+  for (const std::vector<Row>& rows : sizes)
+    if (const Row* row = rowOf(rows, like.series);
+        row && row->verdict && (isAlone || row->logRatio) && !std::isnan(row->floor[base]))
+      finished.push_back({extents.emplace_back(row->size), row->floor[base],
+                          isAlone ? stats::known(0) : *row->logRatio});
+  if (finished.size() < 3) {
     scaling.note = "fewer than three sizes finished on one type of machine";
     return scaling;
   }
+  stats::Ladder ladder;
+  std::ranges::transform(stats::chooseRungs(extents), ladder.sizes.begin(),
+                         [&](std::size_t place) { return finished[place]; });
+
+  scaling.topSizes = {static_cast<std::uint64_t>(ladder.sizes[1].size),
+                      static_cast<std::uint64_t>(ladder.sizes[2].size)};
+
   const Row* minimal = rowOf(startup, like.series);
-  if (minimal && !std::isnan(minimal->floor[base]) && (isAlone || minimal->logRatio)) {
-    ladder.baseStartup = std::max(minimal->floor[base], stats::tuning::timerResolutionSeconds);
-    if (!isAlone)
-      ladder.startupLogRatio = *minimal->logRatio;
-  } else {
-    scaling.note = "its start-up was not measured at size 1";
-    for (const Row& row : startup)
-      if (!row.failures.empty())
-        scaling.note += ": " + row.failures.front().detail.message;
-    return scaling;
-  }
-  // BASE's timer may be too coarse to grow from, where HEAD's growth is plain on its own.
-  const bool isCoarse = like.series->precision == record::Precision::Timer &&
-                        ladder.rungs[0].base < 10 * stats::tuning::timerResolutionSeconds;
+  if (!minimal || std::isnan(minimal->floor[base]) || (!isAlone && !minimal->logRatio))
+    return withoutStartup(scaling, ladder, startup, isAlone);
+  ladder.baseStartup = std::max(minimal->floor[base], like.series->resolution());
+  if (!isAlone)
+    ladder.startupLogRatio = *minimal->logRatio;
+  // Where BASE's smallest time is too short for its timer, only HEAD's own growth is reported.
+  const bool isCoarse = like.series->precision == model::Precision::Timer &&
+                        ladder.sizes[0].base < 10 * like.series->resolution();
   if (isCoarse && !isAlone)
     scaling = judgeSeries(startup, sizes, like, true);
   else if (!isCoarse)
@@ -75,14 +87,13 @@ ScalingRow judgeSeries(const std::vector<Row>& startup, const std::vector<std::v
 
 std::vector<ScalingRow> scalingOf(const std::vector<Row>& startup,
                                   const std::vector<std::vector<Row>>& sizes,
-                                  const record::Workload& workload, record::Step step,
-                                  Basis basis) {
+                                  const model::Workload& workload, model::Step step, Basis basis) {
   std::vector<ScalingRow> all;
-  std::set<std::pair<std::string, std::string>> seen;
+  std::set<std::pair<std::string, model::Metric>> seen;
   for (const std::vector<Row>& rows : sizes)
     for (const Row& row : rows) {
-      const record::Series& series = *row.series;
-      if (series.metric == "counter" || !seen.emplace(series.phase, series.metric).second)
+      const model::Series& series = *row.series;
+      if (series.metric == metrics::counter || !seen.emplace(series.phase, series.metric).second)
         continue;
       ScalingRow scaling = judgeSeries(startup, sizes, row, basis == Basis::Alone);
       const bool isTotal =

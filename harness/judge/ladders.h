@@ -8,6 +8,6 @@ namespace irfarm::judge {
 /// large enough to show one. `sizes` holds the rows of each size, ascending.
 std::vector<ScalingRow> scalingOf(const std::vector<Row>& startup,
                                   const std::vector<std::vector<Row>>& sizes,
-                                  const record::Workload& workload, record::Step step, Basis basis);
+                                  const model::Workload& workload, model::Step step, Basis basis);
 
 } // namespace irfarm::judge

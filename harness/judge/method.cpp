@@ -1,6 +1,6 @@
 #include "harness/judge/method.h"
 
-#include "harness/stats/tuning.h"
+#include "harness/base/stats/tuning.h"
 
 #include <algorithm>
 #include <array>
@@ -8,18 +8,18 @@
 
 namespace irfarm::judge {
 
-using record::Mode;
-using record::Pairing;
+using model::Mode;
+using model::Pairing;
 
 namespace {
 
-/// What becomes of `pairing = "duet"` when a rule applies.
-enum class Insisting { IsRefused, IsOverruled, Prevails };
+/// What happens when a rule applies to a workload that asks for `pairing = "duet"`.
+enum class IfDuetAsked { IsRefused, IsOverruled, IsGranted };
 
 struct Rule {
   bool (*applies)(const Circumstances&);
   Mode mode;
-  Insisting insisting;
+  IfDuetAsked ifDuetAsked;
   std::string_view key;
   std::string_view reason;
 };
@@ -28,40 +28,44 @@ using Facts = const Circumstances&;
 
 /// The first that applies decides. With none, it is a duet.
 constexpr auto rules = std::to_array<Rule>({
-    {[](Facts f) { return f.judgesWall && f.isParallel; }, Mode::Multicore, Insisting::IsOverruled},
-    {[](Facts f) { return f.judgesWall; }, Mode::Interleaved, Insisting::IsRefused, "metric",
+    {[](Facts f) { return f.judgesWall && f.isParallel; }, Mode::Multicore,
+     IfDuetAsked::IsOverruled},
+    {[](Facts f) { return f.judgesWall; }, Mode::Interleaved, IfDuetAsked::IsRefused, "metric",
      "each one's wall time includes the other's"},
-    {[](Facts f) { return f.hasWallTimers; }, Mode::Interleaved, Insisting::IsRefused, "phases",
+    {[](Facts f) { return f.hasWallTimers && f.pairing == Pairing::Duet; }, Mode::Interleaved,
+     IfDuetAsked::IsRefused, "phases",
      "these wall-clock timers would count the other subject's time"},
-    {[](Facts f) { return f.cores > 1; }, Mode::Interleaved, Insisting::IsRefused, "cores",
+    {[](Facts f) { return f.cores > 1; }, Mode::Interleaved, IfDuetAsked::IsRefused, "cores",
      "a sample cannot have more cores"},
-    {[](Facts f) { return f.usesGpu; }, Mode::Interleaved, Insisting::IsRefused, "gpus",
+    {[](Facts f) { return f.usesGpu; }, Mode::Interleaved, IfDuetAsked::IsRefused, "gpus",
      "they would compete for the GPU"},
     {[](Facts f) { return f.isAlone || f.isSimulated || f.pairing == Pairing::Interleaved; },
-     Mode::Interleaved, Insisting::IsOverruled},
-    {[](Facts f) { return f.sharesFiles; }, Mode::Interleaved, Insisting::Prevails, "",
+     Mode::Interleaved, IfDuetAsked::IsOverruled},
+    {[](Facts f) { return f.sharesFiles; }, Mode::Interleaved, IfDuetAsked::IsGranted, "",
      "they share files"},
-    {[](Facts f) { return f.failedInDuet; }, Mode::Interleaved, Insisting::Prevails, "",
+    {[](Facts f) { return f.failedInDuet; }, Mode::Interleaved, IfDuetAsked::IsGranted, "",
      "one failed while both ran at once"},
-    {[](Facts f) { return !f.fitsTwice; }, Mode::Interleaved, Insisting::Prevails, "",
+    {[](Facts f) { return !f.fitsTwice; }, Mode::Interleaved, IfDuetAsked::IsGranted, "",
      "both would not fit in memory"},
 });
 
 } // namespace
 
-Circumstances circumstancesOf(const record::Workload& workload, record::Step step) {
+Circumstances circumstancesOf(const model::Workload& workload, model::Step step) {
   return {.pairing = workload.pairing,
-          .judgesWall = workload.metric == "wall" || workload.focusMetric == "wall",
+          .judgesWall =
+              workload.metric->inDuet == model::InDuet::Invalid ||
+              workload.focusMetric.value_or(workload.metric)->inDuet == model::InDuet::Invalid,
           .hasWallTimers = workload.hasWallTimers,
           .cores = workload.cores,
           .usesGpu = workload.gpusOf(step) > 0,
-          .isSimulated = workload.cachegrind};
+          .isSimulated = workload.isSimulated};
 }
 
 Method chooseMethod(const Circumstances& circumstances) {
   for (const Rule& rule : rules)
     if (rule.applies(circumstances) &&
-        (circumstances.pairing != Pairing::Duet || rule.insisting != Insisting::Prevails))
+        (circumstances.pairing != Pairing::Duet || rule.ifDuetAsked != IfDuetAsked::IsGranted))
       return {rule.mode, rule.key.empty() ? rule.reason : ""};
   return {};
 }
@@ -69,7 +73,7 @@ Method chooseMethod(const Circumstances& circumstances) {
 std::vector<Refusal> refuseDuet(const Circumstances& circumstances) {
   std::vector<Refusal> refusals;
   for (const Rule& rule : rules)
-    if (circumstances.pairing == Pairing::Duet && rule.insisting == Insisting::IsRefused &&
+    if (circumstances.pairing == Pairing::Duet && rule.ifDuetAsked == IfDuetAsked::IsRefused &&
         rule.applies(circumstances))
       refusals.push_back(
           {rule.key, fmt::format(R"(pairing = "duet" runs both subjects at once on one core, )"
@@ -78,7 +82,7 @@ std::vector<Refusal> refuseDuet(const Circumstances& circumstances) {
   return refusals;
 }
 
-bool usedSeveralCores(const record::Workload& workload, double wallSeconds, double overlapSeconds) {
+bool usedSeveralCores(const model::Workload& workload, double wallSeconds, double overlapSeconds) {
   // Among many benchmarks in one process, the threaded one may be a small share.
   const double share = workload.judgeTotal ? stats::tuning::parallelShare : 0;
   return overlapSeconds > std::max(share * wallSeconds, stats::tuning::parallelSeconds);

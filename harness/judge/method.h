@@ -3,16 +3,14 @@
 // The one place that decides how a case's pairs are taken. A duet is the most precise way, but it
 // assumes that each side uses one core and its own files, and is timed by the CPU's clock.
 
-#include "harness/record/record.h"
-
-#include <optional>
+#include "harness/model/run.h"
 
 namespace irfarm::judge {
 
 /// What the choice depends on.
 struct Circumstances {
   // From the suite or the command line.
-  record::Pairing pairing = record::Pairing::Auto;
+  model::Pairing pairing = model::Pairing::Auto;
   bool judgesWall = false;
   bool hasWallTimers = false;
   std::uint32_t cores = 1;
@@ -28,10 +26,10 @@ struct Circumstances {
 };
 
 /// What is known of a step before it has any samples.
-Circumstances circumstancesOf(const record::Workload& workload, record::Step step);
+Circumstances circumstancesOf(const model::Workload& workload, model::Step step);
 
 struct Method {
-  record::Mode mode = record::Mode::Duet;
+  model::Mode mode = model::Mode::Duet;
   std::string_view reason; ///< Why it is no duet, where the suite does not say so.
 };
 
@@ -47,6 +45,6 @@ struct Refusal {
 std::vector<Refusal> refuseDuet(const Circumstances& circumstances);
 
 /// Whether a sample that was offered several cores had a use for them.
-bool usedSeveralCores(const record::Workload& workload, double wallSeconds, double overlapSeconds);
+bool usedSeveralCores(const model::Workload& workload, double wallSeconds, double overlapSeconds);
 
 } // namespace irfarm::judge

@@ -2,23 +2,23 @@
 
 #include "harness/judge/simulation.h"
 
-#include <algorithm>
 #include <cmath>
 #include <gtest/gtest.h>
 
 namespace irfarm::judge {
 namespace {
 
-using namespace record;
+using namespace model;
 using stats::Verdict;
 
 /// The total's row, where HEAD costs `inDuet` times BASE in a duet and `alone` times otherwise.
 Row totalOf(double inDuet, double alone, std::optional<Random> noise = std::nullopt) {
-  record::Run run = blankRun({"base", "head"}, 1, {100});
+  model::Run run = blankRun({"base", "head"}, 1, {100});
   simulate(
       run,
       [&](Sample& sample, double) {
-        sample.cpuSeconds = std::pow(sample.mode == Mode::Duet ? inDuet : alone, sample.subject);
+        sample.totals[metrics::cpu] =
+            std::pow(sample.mode == Mode::Duet ? inDuet : alone, sample.subject);
       },
       noise);
   return compareFirstTwo(run).rows.at(0);
@@ -29,7 +29,7 @@ double ratioOf(const Row& row) { return std::exp(row.logRatio.value_or(stats::Es
 TEST(Method, OnlyACleanCaseIsADuet) {
   EXPECT_EQ(chooseMethod({}).mode, Mode::Duet);
   for (const Circumstances& circumstances : std::vector<Circumstances>{{.judgesWall = true},
-                                                                       {.hasWallTimers = true},
+
                                                                        {.cores = 2},
                                                                        {.usesGpu = true},
                                                                        {.isAlone = true},
@@ -47,8 +47,10 @@ TEST(Method, ADuetThatCannotMeasureTheMetricIsRefused) {
 }
 
 TEST(DuetCheck, ACleanDuetStandsAfterTwoSoloPairs) {
-  record::Run run = blankRun({"base", "head"}, 1, {100});
-  simulate(run, [](Sample& sample, double) { sample.cpuSeconds = std::pow(1.04, sample.subject); });
+  model::Run run = blankRun({"base", "head"}, 1, {100});
+  simulate(run, [](Sample& sample, double) {
+    sample.totals[metrics::cpu] = std::pow(1.04, sample.subject);
+  });
   EXPECT_EQ(Evidence(run).rounds(tracksOf(run).front(), Mode::Interleaved), 2U);
   EXPECT_EQ(compareFirstTwo(run).rows.at(0).mode, Mode::Duet);
 }
@@ -71,11 +73,12 @@ TEST(DuetCheck, AHiddenChangeIsSeldomUnchangedInRecordedNoise) {
 
 TEST(DuetCheck, SidesThatFitTheCacheNeedFewSoloPairsButAreStillOverruled) {
   const auto outcomeOf = [](double alone, std::optional<Random> noise) {
-    record::Run run = blankRun({"base", "head"}, 1, {100});
+    model::Run run = blankRun({"base", "head"}, 1, {100});
     simulate(
         run,
         [&](Sample& sample, double) {
-          sample.cpuSeconds = std::pow(sample.mode == Mode::Duet ? 1 : alone, sample.subject);
+          sample.totals[metrics::cpu] =
+              std::pow(sample.mode == Mode::Duet ? 1 : alone, sample.subject);
           sample.writes = Writes::Private;
           sample.fitsCache = true;
         },
@@ -100,11 +103,11 @@ TEST(Flakes, OnlyAnExcessOnHeadCounts) {
 
 TEST(Memory, TheSmallestChangeGrowsWithTheMachinesThreads) {
   const auto verdictOn = [](std::uint32_t threads) {
-    record::Run run = blankRun({"base", "head"}, 1, {100});
+    model::Run run = blankRun({"base", "head"}, 1, {100});
     run.machines = {{.threads = threads}};
     simulate(run, [](Sample& sample, double) {
-      sample.cpuSeconds = 1;
-      sample.peakRssBytes = 2e7 + 3e6 * sample.subject;
+      sample.totals[metrics::cpu] = 1;
+      sample.totals[metrics::memory] = 2e7 + 3e6 * sample.subject;
     });
     return compareFirstTwo(run).verdict();
   };

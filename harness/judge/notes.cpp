@@ -1,8 +1,8 @@
 #include "harness/judge/notes.h"
 
+#include "harness/base/stats/tuning.h"
+#include "harness/base/support/text.h"
 #include "harness/judge/imports.h"
-#include "harness/stats/tuning.h"
-#include "harness/support/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,15 +10,16 @@
 
 namespace irfarm::judge {
 
-using namespace record;
+using namespace model;
 
 namespace {
 
-/// The tracks that hold `party`'s side of a comparison with `other`.
-std::vector<Track> tracksWith(const Party& party, const Party& other) {
-  const std::uint32_t head =
-      party.subject == 0 && party.evidence == other.evidence ? other.subject : party.subject;
-  std::vector<Track> tracks = tracksOf(party.run());
+/// The tracks that hold `measured`'s side of a comparison with `other`.
+std::vector<Track> tracksWith(const MeasuredSubject& measured, const MeasuredSubject& other) {
+  const std::uint32_t head = measured.subject == 0 && measured.evidence == other.evidence
+                                 ? other.subject
+                                 : measured.subject;
+  std::vector<Track> tracks = tracksOf(measured.run());
   if (head != 0)
     std::erase_if(tracks, [&](Track track) { return track.head != head; });
   return tracks;
@@ -64,7 +65,7 @@ void noteCores(Comparison& comparison) {
             : fmt::format("{}: each side had {}.", fmt::join(workloads, ", "), note));
 }
 
-void noteMethods(Comparison& comparison, const Party& base, const Party& head) {
+void noteMethods(Comparison& comparison, const MeasuredSubject& base, const MeasuredSubject& head) {
   std::set<std::string> workloads;
   for (const Track track : tracksWith(head, base)) {
     const std::string& workload = head.run().workloadOf(track).name;
@@ -77,17 +78,18 @@ void noteMethods(Comparison& comparison, const Party& base, const Party& head) {
   }
 }
 
-void addFlakes(Comparison& comparison, const Party& party, const Party& other) {
-  const Run& run = party.run();
-  for (const Track track : tracksWith(party, other)) {
-    const Side side = party.subject == track.head ? Head : Base;
-    const std::vector<std::size_t>& flakes = party.evidence->flakes(track, side);
-    if (flakes.empty() || party.evidence->failure(track, side))
+void addFlakes(Comparison& comparison, const MeasuredSubject& measured,
+               const MeasuredSubject& other) {
+  const Run& run = measured.run();
+  for (const Track track : tracksWith(measured, other)) {
+    const Side side = measured.subject == track.head ? Head : Base;
+    const std::vector<std::size_t>& flakes = measured.evidence->flakes(track, side);
+    if (flakes.empty() || measured.evidence->failure(track, side))
       continue;
-    const Attempts& attempts = party.evidence->attempts(track);
+    const Attempts& attempts = measured.evidence->attempts(track);
     const auto failures = static_cast<std::uint32_t>(flakes.size());
     const Flake& flake = comparison.flakes.emplace_back(
-        Flake{caseLabel(run, run.cases[track.caseIndex]), party.name(), failures,
+        Flake{caseLabel(run, run.cases[track.caseIndex]), measured.name(), failures,
               attempts.made[side] - attempts.failed[side] + failures,
               run.samples[flakes.back()].failure});
     comparison.notes.push_back(fmt::format(
@@ -112,12 +114,28 @@ void noteOutputs(Comparison& comparison) {
                                            formatBytes(row->level[Head])));
 }
 
+void noteNotRun(Comparison& comparison) {
+  std::map<std::string, std::vector<const Row*>> byWorkload;
+  for (const Row& row : comparison.unjudged)
+    if (row.note.starts_with(notRunNote))
+      byWorkload[row.workload].push_back(&row);
+  for (const auto& [workload, rows] : byWorkload)
+    comparison.notes.push_back(fmt::format(
+        "{} was {}{}. An entry of `files` can give a function and its inputs.",
+        rows.front()->label(), rows.front()->note,
+        rows.size() > 1 ? fmt::format("; so were {}", countOf(rows.size() - 1, "other file"))
+                        : ""));
+}
+
 } // namespace
 
-void addNotes(Comparison& comparison, const Party& base, const Party& head) {
+void addNotes(Comparison& comparison, const MeasuredSubject& base, const MeasuredSubject& head) {
   std::vector<std::string>& notes = comparison.notes;
   if (comparison.stoppedEarly)
     notes.emplace_back("The run stopped early; `irfarm run --resume` continues it.");
+  if (head.run().header.isNarrow && !comparison.totals.empty())
+    notes.emplace_back(
+        "The run had only some of the suite's cases, and a total is of those that are compared.");
   if (comparison.basis == Basis::Chained)
     notes.push_back(fmt::format("These two never ran as a pair. Each was paired with {}, and the "
                                 "ratios are chained, which widens the intervals.",
@@ -126,10 +144,10 @@ void addNotes(Comparison& comparison, const Party& base, const Party& head) {
     notes.emplace_back("These two never ran as a pair. They are compared unpaired, allowing for "
                        "drift between runs, so only a large change in time can be seen.");
   for (const Workload& workload : head.run().workloads)
-    if (workload.cachegrind)
-      notes.push_back(fmt::format("{}: instructions were counted by cachegrind, as hardware "
-                                  "counters were unavailable.",
-                                  workload.name));
+    if (workload.isSimulated)
+      notes.push_back(fmt::format(
+          "{}: {} were counted by {}, as hardware counters were unavailable.", workload.name,
+          workload.metric->name, workload.instrument.empty() ? "cachegrind" : workload.instrument));
   if (!isImported(head.run()))
     noteCores(comparison);
   noteMethods(comparison, base, head);
@@ -137,6 +155,7 @@ void addNotes(Comparison& comparison, const Party& base, const Party& head) {
     addFlakes(comparison, base, head);
   addFlakes(comparison, head, base);
   noteOutputs(comparison);
+  noteNotRun(comparison);
   noteTargets(notes, head.run());
   for (const std::string& workload : head.evidence->unsteadyInputs())
     notes.push_back(
@@ -145,7 +164,8 @@ void addNotes(Comparison& comparison, const Party& base, const Party& head) {
                     workload));
   std::set<std::string> brief;
   for (const Row& row : comparison.rows)
-    if (row.mode == Mode::Duet && row.series->metric == "cpu" && isTotalPhase(row.series->phase) &&
+    if (row.mode == Mode::Duet && row.series->metric == metrics::cpu &&
+        isTotalPhase(row.series->phase) &&
         std::ranges::max(row.level) < stats::tuning::shortDuetSeconds)
       brief.insert(row.workload);
   if (!brief.empty())

@@ -1,14 +1,14 @@
 #include "harness/judge/sampling.h"
 
+#include "harness/base/stats/tuning.h"
 #include "harness/judge/case_findings.h"
 #include "harness/judge/ladders.h"
-#include "harness/stats/tuning.h"
 
 #include <algorithm>
 
 namespace irfarm::judge {
 
-using namespace record;
+using namespace model;
 
 namespace {
 
@@ -24,7 +24,7 @@ Mode decidingMode(const Evidence& evidence, Track track) {
   return findings.empty() ? Mode::Interleaved : *findings.front().mode;
 }
 
-/// The start-up and the three largest sizes that have not failed, or nothing without a ladder.
+/// The start-up and three of the sizes that have not failed, or nothing without a ladder.
 std::vector<Track> ladderOf(const Evidence& evidence, Track track) {
   const std::vector<Case>& cases = evidence.run().cases;
   const auto own =
@@ -39,8 +39,12 @@ std::vector<Track> ladderOf(const Evidence& evidence, Track track) {
   }
   if (ladder.size() < 4)
     return {};
-  ladder.erase(ladder.begin() + 1, ladder.end() - 3);
-  return ladder;
+  std::vector<double> sizes(ladder.size() - 1);
+  std::ranges::transform(ladder.begin() + 1, ladder.end(), sizes.begin(), [&](Track rung) {
+    return static_cast<double>(cases[rung.caseIndex].size);
+  });
+  const auto [low, middle, high] = stats::chooseRungs(sizes);
+  return {ladder[0], ladder[low + 1], ladder[middle + 1], ladder[high + 1]};
 }
 
 /// Whether the growth looks changed but is not yet sure, and `track` has the ladder's fewest
@@ -54,21 +58,22 @@ bool scalingNeeds(const Evidence& evidence, Track track, std::uint32_t rounds) {
   };
   if (std::ranges::find(ladder, track) == ladder.end() || std::ranges::any_of(ladder, isBehind))
     return false;
-  const Matchup matchup({&evidence, 0}, {&evidence, track.head});
+  const SubjectPair subjectPair({&evidence, 0}, {&evidence, track.head});
   std::vector<std::vector<Row>> sizes;
   sizes.reserve(ladder.size());
   for (const Track rung : ladder)
-    sizes.push_back(matchup.rowsOf({rung.caseIndex, rung.caseIndex}, track.step));
+    sizes.push_back(subjectPair.rowsOf({rung.caseIndex, rung.caseIndex}, track.step));
   const std::vector<Row> startup = std::move(sizes.front());
   sizes.erase(sizes.begin());
-  return std::ranges::any_of(
-      scalingOf(startup, sizes, workload, track.step, matchup.basis), [](const ScalingRow& row) {
-        return row.looksChanged && row.verdict == stats::Verdict::Inconclusive;
-      });
+  return std::ranges::any_of(scalingOf(startup, sizes, workload, track.step, subjectPair.basis),
+                             [](const ScalingRow& row) {
+                               return row.looksChanged &&
+                                      row.verdict == stats::Verdict::Inconclusive;
+                             });
 }
 
 /// The solo pairs that come before all others.
-std::optional<Goal> openingGoal(const Evidence& evidence, Track track, Room room) {
+std::optional<Goal> openingGoal(const Evidence& evidence, Track track, Capacity room) {
   const Workload& workload = evidence.run().workloadOf(track);
   const std::uint32_t solo = evidence.rounds(track, Mode::Interleaved);
   if (solo == 0)
@@ -77,11 +82,29 @@ std::optional<Goal> openingGoal(const Evidence& evidence, Track track, Room room
       std::min(stats::tuning::leastCheckPairs, looksOf(workload, Mode::Interleaved).back());
   const bool wasOffered =
       evidence.has(track, Mode::Interleaved, 1, 0) || evidence.circumstances(track).isParallel;
-  if (workload.mayUseMoreCores && !workload.cachegrind && room.hasSeveralCores && least > 1 &&
+  if (workload.mayUseMoreCores && !workload.isSimulated && room.hasSeveralCores && least > 1 &&
       !wasOffered)
     return Goal{Mode::Interleaved, 2, true};
   if (solo < least && methodOf(evidence, track, room.fitsTwice) == Mode::Duet)
     return Goal{Mode::Interleaved, least};
+  return std::nullopt;
+}
+
+/// The pairs that every file of a project gets. Any more are for `goalsForSums` to ask.
+std::optional<Goal> briefGoal(const Evidence& evidence, Track track, Capacity room) {
+  const std::vector<Case>& cases = evidence.run().cases;
+  const auto place =
+      track.caseIndex -
+      (std::ranges::lower_bound(cases, cases[track.caseIndex].workload, {}, &Case::workload) -
+       cases.begin());
+  const std::uint32_t solo = evidence.rounds(track, Mode::Interleaved);
+  if (solo == 0)
+    return Goal{Mode::Interleaved, 1};
+  if (solo == 1 && place % stats::tuning::filesPerCoreTrial == 0 && room.hasSeveralCores &&
+      evidence.run().workloadOf(track).mayUseMoreCores)
+    return Goal{Mode::Interleaved, 2, true};
+  if (evidence.rounds(track, Mode::Duet) < stats::tuning::projectDuets)
+    return Goal{Mode::Duet, stats::tuning::projectDuets};
   return std::nullopt;
 }
 
@@ -93,11 +116,24 @@ std::optional<Goal> nextLook(const Evidence& evidence, Track track, Mode mode) {
 
 } // namespace
 
-std::optional<Goal> nextGoal(const Evidence& evidence, Track track, Room room) {
+std::uint32_t leastPairs(const Run& run, Track track) {
+  const Workload& workload = run.workloadOf(track);
+  const Mode mode = chooseMethod(circumstancesOf(workload, track.step)).mode;
+  if (track.head == 0 || mode != Mode::Duet || workload.pairing == Pairing::Duet)
+    return looksOf(workload, mode).front();
+  return workload.isProject
+             ? 1 + stats::tuning::projectDuets
+             : workload.minSamples + std::min(stats::tuning::leastCheckPairs,
+                                              looksOf(workload, Mode::Interleaved).back());
+}
+
+std::optional<Goal> nextGoal(const Evidence& evidence, Track track, Capacity room) {
   if (evidence.failed(track) || evidence.timeoutBelow(track))
     return std::nullopt;
   const Workload& workload = evidence.run().workloadOf(track);
   const Mode method = methodOf(evidence, track, room.fitsTwice);
+  if (method == Mode::Duet && evidence.isBrief(track))
+    return briefGoal(evidence, track, room);
   if (workload.pairing != Pairing::Duet || method != Mode::Duet)
     if (const std::optional<Goal> goal = openingGoal(evidence, track, room))
       return goal;

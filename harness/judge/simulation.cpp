@@ -1,13 +1,14 @@
 #include "harness/judge/simulation.h"
 
+#include "harness/base/support/files.h"
 #include "harness/judge/sampling.h"
-#include "harness/support/files.h"
+#include "harness/judge/totals.h"
 
 #include <nlohmann/json.hpp>
 
 namespace irfarm::judge {
 
-using namespace record;
+using namespace model;
 
 namespace {
 
@@ -59,13 +60,17 @@ void simulate(Run& run, const CostModel& cost, std::optional<Random> noise) {
       Sample& added = run.samples.emplace_back(sample);
       added.subject = subject;
       cost(added, static_cast<double>(run.cases[sample.caseIndex].size));
-      added.cpuSeconds *= factors[(subject != 0) ^ flip];
-      added.wallSeconds = added.cpuSeconds + added.blockedSeconds;
+      added.totals[metrics::cpu] *= factors[(subject != 0) ^ flip];
+      added.totals[metrics::wall] = added.totals[metrics::cpu] + added.totals[metrics::blocked];
     }
   };
-  for (bool sampled = true; std::exchange(sampled, false);)
+  std::map<Track, Goal> forSums;
+  for (bool sampled = true;
+       std::exchange(sampled, false) || !(forSums = goalsForSums(evidence)).empty();)
     for (const Track track : tracksOf(run)) {
-      const std::optional<Goal> goal = nextGoal(evidence, track, {.hasSeveralCores = false});
+      const auto asked = forSums.extract(track);
+      const std::optional<Goal> goal =
+          asked ? asked.mapped() : nextGoal(evidence, track, {.hasSeveralCores = false});
       for (std::uint32_t round = goal ? evidence.rounds(track, goal->mode) : 0;
            goal && round < goal->rounds && !evidence.failed(track); ++round) {
         for (std::uint32_t shard = 0; shard < run.cases[track.caseIndex].shards; ++shard)
@@ -75,8 +80,7 @@ void simulate(Run& run, const CostModel& cost, std::optional<Random> noise) {
                    .mode = goal->mode,
                    .round = round,
                    .shard = shard,
-                   .blockedSeconds = 0,
-                   .peakRssBytes = 1e8});
+                   .totals = {{metrics::blocked, 0}, {metrics::memory, 1e8}}});
         evidence.update();
         sampled = true;
       }

@@ -17,7 +17,7 @@ struct Scenario {
   std::vector<std::uint64_t> sizes;
   std::function<double(double)> head; ///< Seconds at a size, where BASE takes `base` of it.
   bool onlyScaling = false;
-  record::Pairing pairing = record::Pairing::Auto;
+  model::Pairing pairing = model::Pairing::Auto;
 };
 
 /// At size 4000, net time is four start-ups.
@@ -27,13 +27,13 @@ void measure(const Scenario& scenario) {
   int alarms = 0;
   std::size_t samples = 0;
   for (int seed = 0; seed < runs; ++seed) {
-    record::Run run = blankRun({"base", "head"}, scenario.workloads, scenario.sizes);
-    for (record::Workload& workload : run.workloads)
+    model::Run run = blankRun({"base", "head"}, scenario.workloads, scenario.sizes);
+    for (model::Workload& workload : run.workloads)
       workload.pairing = scenario.pairing;
     simulate(
         run,
-        [&](record::Sample& sample, double size) {
-          sample.cpuSeconds = sample.subject == 0 ? base(size) : scenario.head(size);
+        [&](model::Sample& sample, double size) {
+          sample.totals[metrics::cpu] = sample.subject == 0 ? base(size) : scenario.head(size);
         },
         Random(seed));
     const Comparison comparison = compareFirstTwo(run);
@@ -55,7 +55,7 @@ int main() try {
   const std::vector<Scenario> scenarios{
       {"copies, 20 cases", 5, ladder, base},
       {"copies, 20 cases, interleaved", 5, ladder, base, false,
-       irfarm::record::Pairing::Interleaved},
+       irfarm::model::Pairing::Interleaved},
       {"4% slower, 1 case", 1, {4000}, [](double size) { return 1.04 * base(size); }},
       {"scaling: quadratic", 1, ladder, [](double size) { return startup + size * size / 1e7; },
        true},

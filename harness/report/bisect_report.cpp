@@ -1,12 +1,14 @@
 #include "harness/report/bisect_report.h"
 
+#include "harness/base/support/text.h"
+#include "harness/report/causes.h"
 #include "harness/report/json_parts.h"
 #include "harness/report/report.h"
 #include "harness/report/table.h"
 #include "harness/report/wording.h"
-#include "harness/support/text.h"
 
 #include <fmt/format.h>
+#include <ranges>
 
 namespace irfarm::report {
 
@@ -23,29 +25,41 @@ const char* outcomeOf(const Bisection& bisection) {
   if (bisection.fork)
     return "diverged";
   const bool isHidden =
-      bisection.steps.size() == 1 && bisection.steps.front().kind == Step::Kind::Hidden;
+      bisection.blames.size() == 1 && bisection.blames.front().kind == Blame::Kind::Hidden;
   return isHidden ? "hidden" : "spread";
 }
+
+const char* verbOf(bool isGain) { return isGain ? "improved" : "regressed"; }
 
 std::string commitText(const git::Commit& commit) {
   return fmt::format("{} {} ({})", shortHash(commit.hash), commit.title, commit.author);
 }
 
-std::string stepText(const Step& step) {
+Explained explanationOf(const Blame& blame) { return blame.row ? blame.row->explanation : nullptr; }
+
+std::string blameText(const Blame& blame, Style style) {
   std::string text;
-  if (step.kind == Step::Kind::Hidden)
-    text = wrap("One of these, which could not be told apart:", 2);
-  else if (step.kind == Step::Kind::Gradual)
-    text = wrap("Gradually over these, none of which was shown to regress alone:", 2);
+  if (blame.kind == Blame::Kind::Hidden)
+    text = style.paragraph("One of these, which could not be told apart:", 2);
+  else if (blame.kind == Blame::Kind::Gradual)
+    text = style.paragraph("Gradually over these, none of which was shown to change it alone:", 2);
   const std::size_t indent = text.empty() ? 2 : 4;
-  for (std::size_t index = 0; index < step.commits.size(); ++index)
-    if (index + 1 < commitsShown || index + 1 == step.commits.size())
-      text += wrap(commitText(step.commits[index]), indent);
+  for (std::size_t index = 0; index < blame.commits.size(); ++index)
+    if (index + 1 < commitsShown || index + 1 == blame.commits.size())
+      text += style.paragraph(commitText(blame.commits[index]), indent);
     else if (index + 1 == commitsShown)
-      text += wrap(fmt::format("and {} more, up to", step.commits.size() - commitsShown), indent);
-  if (step.row)
-    text += wrap(
-        fmt::format("Confirmed against {}: {}", shortHash(step.before.hash), rowText(*step.row)),
+      text += style.paragraph(
+          fmt::format("and {} more, up to", blame.commits.size() - commitsShown), indent);
+  if (blame.row)
+    text += style.paragraph(
+        fmt::format("Confirmed against {}: {}", shortHash(blame.before.hash), rowText(*blame.row)),
+        4);
+  if (const Explained explanation = explanationOf(blame); !judge::causesOf(explanation).empty())
+    text += style.paragraph(causesText(explanation), 4);
+  for (const TouchedLines& lines : blame.touched | std::views::take(commitsShown))
+    text += style.paragraph(
+        fmt::format("It changed {}:{}{}, in {}", lines.file, lines.first,
+                    lines.last > lines.first ? fmt::format("-{}", lines.last) : "", lines.function),
         4);
   return text;
 }
@@ -54,15 +68,22 @@ Json commitJson(const git::Commit& commit) {
   return {{"commit", commit.hash}, {"title", commit.title}, {"author", commit.author}};
 }
 
-Json stepJson(const Step& step) {
+Json blameJson(const Blame& blame) {
   constexpr std::array kinds{"confirmed", "hidden", "gradual"};
   Json commits = Json::array();
-  for (const git::Commit& commit : step.commits)
+  for (const git::Commit& commit : blame.commits)
     commits.push_back(commitJson(commit));
-  return {{"kind", kinds[static_cast<std::size_t>(step.kind)]},
+  return {{"kind", kinds[static_cast<std::size_t>(blame.kind)]},
           {"commits", std::move(commits)},
-          {"against", orNull(step.before.hash)},
-          {"pair", step.row ? toJson(*step.row) : Json()}};
+          {"against", orNull(blame.before.hash)},
+          {"pair", blame.row ? toJson(*blame.row) : Json()},
+          {"causes", causesJson(explanationOf(blame))},
+          {"touched", listOf(blame.touched, [](const TouchedLines& lines) -> Json {
+             return {{"function", lines.function},
+                     {"file", lines.file},
+                     {"first", lines.first},
+                     {"last", lines.last}};
+           })}};
 }
 
 } // namespace
@@ -71,39 +92,41 @@ std::string bisectionSummary(const Bisection& bisection) {
   const judge::Row& row = bisection.target;
   const std::string what =
       fmt::format("{}{}{}", row.failures.empty() ? seriesText(*row.series) + " of " : "",
-                  caseText(row), bisection.variant.empty() ? "" : " under " + bisection.variant);
+                  row.label(), bisection.variant.empty() ? "" : " under " + bisection.variant);
   if (const git::Commit* culprit = bisection.culprit())
     return fmt::format("{} {} {}", shortHash(culprit->hash),
-                       row.failures.empty() ? "regressed" : "broke", what);
+                       row.failures.empty() ? verbOf(bisection.isGain) : "broke", what);
   if (bisection.fork)
-    return fmt::format("{} gained in {} after the two lines parted at {}",
-                       shortHash(bisection.good.hash), what, shortHash(bisection.fork->hash));
+    return fmt::format("{} {} in {} after the two lines parted at {}",
+                       shortHash(bisection.good.hash), bisection.isGain ? "lost" : "gained", what,
+                       shortHash(bisection.fork->hash));
   const std::size_t count = bisection.candidates().size();
   if (std::string_view(outcomeOf(bisection)) == "hidden")
-    return fmt::format("one of {} regressed {}", countOf(count, "commit"), what);
+    return fmt::format("one of {} {} {}", countOf(count, "commit"), verbOf(bisection.isGain), what);
   return fmt::format("the change in {} is spread over {}", what, countOf(count, "commit"));
 }
 
 std::string reachText(const Bisection& bisection) {
   return bisection.workloads.size() > 1
-             ? fmt::format("It also regressed {}.",
+             ? fmt::format("It also {} {}.", verbOf(bisection.isGain),
                            fmt::join(std::span(bisection.workloads).subspan(1), ", "))
              : "";
 }
 
-std::string bisectionText(const Bisection& bisection) {
-  std::string text =
-      wrap(fmt::format("{}: {}", bisection.culprit() ? "CULPRIT" : "NO SINGLE CULPRIT",
-                       bisectionSummary(bisection)));
-  for (const Step& step : bisection.steps)
-    text += stepText(step);
-  text += wrap(fmt::format("From {} to {}: {}", shortHash(bisection.good.hash),
-                           shortHash(bisection.bad.hash), rowText(bisection.target)),
-               2);
+std::string bisectionText(const Bisection& bisection, Style style) {
+  std::string text = style.headline(std::string(bisection.culprit() ? "" : "NO SINGLE ") +
+                                        (bisection.isGain ? "CAUSE" : "CULPRIT"),
+                                    bisectionSummary(bisection));
+  for (const Blame& blame : bisection.blames)
+    text += blameText(blame, style);
+  text += style.paragraph(fmt::format("From {} to {}: {}", shortHash(bisection.good.hash),
+                                      shortHash(bisection.bad.hash), rowText(bisection.target)),
+                          2);
   if (const std::string reach = reachText(bisection); !reach.empty())
-    text += wrap(reach, 2);
+    text += style.paragraph(reach, 2);
   for (const Skip& skip : bisection.skipped)
-    text += wrap(fmt::format("Skipped {}: {}", shortHash(skip.commit.hash), skip.reason), 2);
+    text +=
+        style.paragraph(fmt::format("Skipped {}: {}", shortHash(skip.commit.hash), skip.reason), 2);
   return text;
 }
 
@@ -122,26 +145,34 @@ Json toJson(const Bisection& bisection) {
             {"probes", bisection.probes}};
   for (const git::Commit& commit : bisection.candidates())
     json["candidates"].push_back(commit.hash);
-  for (const Step& step : bisection.steps)
-    json["steps"].push_back(stepJson(step));
+  for (const Blame& blame : bisection.blames)
+    json["steps"].push_back(blameJson(blame));
   for (const Skip& skip : bisection.skipped)
     json["skipped"].push_back({{"commit", skip.commit.hash}, {"reason", skip.reason}});
   return json;
 }
 
-std::string inquiryText(const Inquiry& inquiry) {
-  if (!inquiry.bisection)
-    return wrap(fmt::format("NOTHING TO BISECT: no regression {} from {} to {}",
-                            inquiry.ends.incomplete() ? "could be measured" : "was found",
-                            shortHash(inquiry.good.hash), shortHash(inquiry.bad.hash))) +
-           '\n' + textReport(inquiry.ends, false);
-  std::string text = bisectionText(*inquiry.bisection);
+std::string inquiryText(const Inquiry& inquiry, Style style) {
+  const char* noun = inquiry.isGain ? "improvement" : "regression";
+  if (!inquiry.bisection) {
+    const bool hasGain = !inquiry.isGain && inquiry.ends.verdict() == stats::Verdict::Improved;
+    return style.headline(
+               "NOTHING TO BISECT",
+               fmt::format("no {} {} from {} to {}{}", noun,
+                           inquiry.ends.incomplete() ? "could be measured" : "was found",
+                           shortHash(inquiry.good.hash), shortHash(inquiry.bad.hash),
+                           hasGain ? ". --improvement finds the commit that gained" : "")) +
+           '\n' + textReport(inquiry.ends, style);
+  }
+  std::string text = bisectionText(*inquiry.bisection, style);
   if (!inquiry.others.empty())
-    text += wrap(fmt::format("Also regressed, and not explained by that: {}. --only follows one.",
-                             fmt::join(inquiry.others, ", ")));
+    text +=
+        style.paragraph(fmt::format("Also {}, and not explained by that: {}. --only follows one.",
+                                    verbOf(inquiry.isGain), fmt::join(inquiry.others, ", ")));
   if (!inquiry.otherVariants.empty())
-    text += wrap(fmt::format("There is a regression under {} too. --subject follows one.",
-                             fmt::join(inquiry.otherVariants, ", ")));
+    text += style.paragraph(fmt::format("There is {} {} under {} too. --subject follows one.",
+                                        inquiry.isGain ? "an" : "a", noun,
+                                        fmt::join(inquiry.otherVariants, ", ")));
   return text + fmt::format("{} probed, with {}.\n", countOf(inquiry.bisection->probes, "commit"),
                             countOf(inquiry.builds, "build"));
 }
@@ -155,6 +186,7 @@ std::string inquiryJson(const Inquiry& inquiry) {
             {"bad", inquiry.bad.hash}};
   if (inquiry.bisection)
     json.update(toJson(*inquiry.bisection));
+  json["sought"] = verbOf(inquiry.isGain);
   json["other_workloads"] = inquiry.others;
   json["other_subjects"] = inquiry.otherVariants;
   json["builds"] = inquiry.builds;

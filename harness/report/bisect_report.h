@@ -1,6 +1,7 @@
 #pragma once
 
-#include "harness/bisect/result.h"
+#include "harness/inquire/bisect/result.h"
+#include "harness/report/terminal.h"
 
 namespace irfarm::report {
 
@@ -8,9 +9,9 @@ namespace irfarm::report {
 std::string bisectionSummary(const bisect::Bisection& bisection);
 /// The other workloads that it regressed, if there are any.
 std::string reachText(const bisect::Bisection& bisection);
-std::string bisectionText(const bisect::Bisection& bisection);
+std::string bisectionText(const bisect::Bisection& bisection, Style style);
 
-std::string inquiryText(const bisect::Inquiry& inquiry);
+std::string inquiryText(const bisect::Inquiry& inquiry, Style style);
 std::string inquiryJson(const bisect::Inquiry& inquiry);
 
 } // namespace irfarm::report

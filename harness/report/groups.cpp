@@ -1,8 +1,8 @@
 #include "harness/report/groups.h"
 
+#include "harness/base/support/text.h"
+#include "harness/report/causes.h"
 #include "harness/report/wording.h"
-#include "harness/stats/tuning.h"
-#include "harness/support/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,10 +16,6 @@ using stats::Verdict;
 namespace {
 
 constexpr std::size_t casesNamed = 4;
-
-bool didBreak(const Row& row) {
-  return !row.failures.empty() || row.verdict == Verdict::Failed || row.verdict == Verdict::Missing;
-}
 
 double amountOf(const Row& row) {
   const double amount = std::abs(row.level[Head] - row.level[Base]);
@@ -35,6 +31,18 @@ double weightOf(const Group& group) {
   return stats::isChange(group.verdict) ? std::numeric_limits<double>::infinity() : 0;
 }
 
+/// Within a workload: what broke, the totals, their phases, and then the rest. Phases go by the
+/// time that they gained or lost, so that a nested one follows the one that holds it.
+std::pair<int, double> placeOf(const Group& group) {
+  if (!stats::isChange(group.verdict) || group.isBroken())
+    return {0, 0};
+  if (isTotal(*group.series))
+    return {1, -weightOf(group)};
+  if (group.series->unit == "s" && group.series->precision == model::Precision::Timer)
+    return {2, group.lead ? -amountOf(*group.lead) : 0};
+  return {3, -weightOf(group)};
+}
+
 void sortByWeight(std::vector<Group>& groups) {
   std::map<std::pair<Verdict, std::string>, std::pair<double, std::size_t>> workloadRanks;
   for (const Group& group : groups) {
@@ -44,10 +52,11 @@ void sortByWeight(std::vector<Group>& groups) {
     if (stats::isChange(group.verdict))
       rank = std::min(rank, -weightOf(group));
   }
-  std::multimap<std::tuple<Verdict, std::pair<double, std::size_t>, double>, Group> sorted;
+  std::multimap<std::tuple<Verdict, std::pair<double, std::size_t>, std::pair<int, double>>, Group>
+      sorted;
   for (Group& group : groups) {
     const std::tuple key(group.verdict, workloadRanks.at({group.verdict, group.workload}),
-                         stats::isChange(group.verdict) ? -weightOf(group) : 0);
+                         placeOf(group));
     sorted.emplace(key, std::move(group));
   }
   groups.clear();
@@ -60,7 +69,7 @@ std::string otherCasesText(const Group& group) {
   std::vector<double> logRatios;
   for (const Row* row : group.rows)
     if (row != group.lead) {
-      names.push_back(row->size > 0 ? std::to_string(row->size) : row->file);
+      names.push_back(row->part());
       if (row->logRatio)
         logRatios.push_back(row->logRatio->value);
     }
@@ -101,11 +110,11 @@ std::string literalGlob(const std::string& name) {
 
 } // namespace
 
-bool Group::isBroken() const { return lead && didBreak(*lead); }
+bool Group::isBroken() const { return lead && judge::isBroken(*lead); }
 
 std::vector<Group> groupFindings(const Comparison& comparison) {
   std::vector<Group> groups;
-  using Key = std::tuple<Verdict, std::string, std::string, std::string, std::string>;
+  using Key = std::tuple<Verdict, std::string, std::string, model::Metric, std::string>;
   std::map<Key, std::size_t> places;
   const auto groupOf = [&](Verdict verdict, const auto& row, const std::string& cause) -> Group& {
     const auto [place, isNew] = places.try_emplace(
@@ -115,7 +124,9 @@ std::vector<Group> groupFindings(const Comparison& comparison) {
     return groups[place->second];
   };
   for (const Row& row : comparison.rows) {
-    const bool isBroken = didBreak(row);
+    if (!counts(row))
+      continue;
+    const bool isBroken = judge::isBroken(row);
     Group& group = groupOf(*row.verdict, row, isBroken ? remarkText(row) : "");
     group.rows.push_back(&row);
     // Of those that broke, the first is the smallest to debug.
@@ -132,10 +143,9 @@ std::vector<Group> groupFindings(const Comparison& comparison) {
 std::vector<const Row*> oneSidedRows(const Comparison& comparison) {
   const auto levelOf = [](const Row& row) { return std::fmax(row.level[Base], row.level[Head]); };
   std::vector<const Row*> rows;
-  std::map<std::pair<std::string, const record::Series*>, std::size_t> places;
+  std::map<std::pair<std::string, const model::Series*>, std::size_t> places;
   for (const Row& row : comparison.unjudged) {
-    const bool isBrief = row.series->precision == record::Precision::Timer &&
-                         levelOf(row) < stats::tuning::shortestPhaseSeconds;
+    const bool isBrief = row.series->isTooShort(levelOf(row));
     if (isBrief || std::isnan(row.level[Base]) == std::isnan(row.level[Head]))
       continue;
     const auto [place, isNew] = places.try_emplace({row.workload, row.series}, rows.size());
@@ -151,6 +161,8 @@ std::string restText(const Group& group) {
   std::string text = otherCasesText(group);
   if (group.scaling)
     text += (text.empty() ? "Growth " : " Growth ") + growthText(*group.scaling);
+  if (const std::string causes = causesText(explanationOf(group)); !causes.empty())
+    text += (text.empty() ? "" : " ") + causes;
   return text;
 }
 
@@ -173,15 +185,12 @@ std::string reproduceCommand(const Comparison& comparison, const Group& group) {
     if (!value.empty() && std::ranges::search(words, pair).empty())
       words.insert(words.end(), pair.begin(), pair.end());
   };
-  for (const record::Subject& subject : comparison.subjects) {
+  for (const model::Subject& subject : comparison.subjects) {
     addOnce("--subject", subject.commit.empty() ? subject.name : subject.variant);
     if (!subject.commit.empty())
       addOnce("--rev", subject.depth > 0 ? subject.commit.substr(0, 12) : "WORKTREE");
   }
-  std::string only = group.workload;
-  if (!group.scaling)
-    only += '/' + (group.lead->size > 0 ? std::to_string(group.lead->size) : group.lead->file);
-  addOnce("--only", literalGlob(only));
+  addOnce("--only", literalGlob(group.scaling ? group.workload : group.lead->name()));
   return shellJoin(words);
 }
 

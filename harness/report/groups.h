@@ -9,7 +9,7 @@ namespace irfarm::report {
 struct Group {
   stats::Verdict verdict = stats::Verdict::Unchanged;
   std::string workload;
-  const record::Series* series = nullptr;
+  const model::Series* series = nullptr;
   std::vector<const judge::Row*> rows; ///< In the plan's order. Empty if only the growth changed.
   const judge::Row* lead = nullptr;    ///< Of those, the one that moved by the largest amount.
   const judge::ScalingRow* scaling = nullptr; ///< The series' growth, if that changed the same way.
@@ -18,8 +18,8 @@ struct Group {
   bool isBroken() const;
 };
 
-/// Every row and every change in growth, in exactly one group. The worst verdict comes first, and
-/// within it the workload with the largest change.
+/// Every row that counts and every change in growth, in exactly one group. The worst verdict comes
+/// first, and within it the workload with the largest change.
 std::vector<Group> groupFindings(const judge::Comparison& comparison);
 
 /// Each series of a workload that only one side reports, at its largest. Those that are too short

@@ -1,36 +1,13 @@
 #include "harness/report/history_report.h"
 #include "harness/report/json_parts.h"
 
-#include <fmt/format.h>
-
 namespace irfarm::report {
 
 using namespace history;
 
 namespace {
 
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-// A year's levels would take ten times the memory as one Json, so lists are joined as text, with
-// one item on each line.
-
-template <class Items, class Write>
-std::string listOf(const Items& items, Write write) {
-  std::string text = "[";
-  for (const auto& item : items)
-    text.append(text.size() > 1 ? ",\n" : "\n").append(write(item));
-  return text + ']';
-}
-
-/// The text of an object, with one more member.
-void append(std::string& object, const char* name, const std::string& value) {
-  object.pop_back();
-  object += fmt::format(",\n\"{}\":{}}}", name, value);
-}
-
-Json toJson(const Acknowledgement& item) {
+Json acknowledgementJson(const Acknowledgement& item) {
   return {{"from", orNull(item.from)},
           {"commit", item.commit},
           {"only", orNull(item.only)},
@@ -38,29 +15,30 @@ Json toJson(const Acknowledgement& item) {
           {"date", item.date}};
 }
 
-std::string pointText(const Point& point) {
-  return dump({{"name", point.name},
-               {"commit", orNull(point.commit)},
-               {"title", orNull(point.title)},
-               {"author", orNull(point.author)},
-               {"date", point.date},
-               {"position", point.position > 0 ? Json(point.position) : Json()},
-               {"merged", point.isMerged},
-               {"build_error", orNull(point.buildError)}});
+Json pointJson(const Point& point) {
+  return {{"name", point.name},
+          {"commit", orNull(point.commit)},
+          {"title", orNull(point.title)},
+          {"author", orNull(point.author)},
+          {"date", point.date},
+          {"position", point.position > 0 ? Json(point.position) : Json()},
+          {"merged", point.isMerged},
+          {"build_error", orNull(point.buildError)}};
 }
 
-Json keyOf(const Series& series) {
+Json keyOf(const Trend& series) {
   return {{"variant", orNull(series.variant)},
-          {"workload", series.workload},
+          {"workload", orNull(series.workload)},
           {"size", series.size > 0 ? Json(series.size) : Json()},
-          {"file", orNull(series.file)},
+          {"file", orNull(series.isSum() ? "" : series.file)},
+          {"total", series.isSum()},
           {"phase", series.measure->phase},
-          {"metric", series.measure->metric},
+          {"metric", series.measure->metric->name},
           {"unit", series.measure->unit},
           {"better", series.measure->higherIsBetter ? "higher" : "lower"}};
 }
 
-std::string seriesText(const Series& series) {
+Json seriesJson(const Trend& series) {
   Json json = keyOf(series);
   json["threshold"] = series.threshold;
   Json& stretches = json["stretches"] = Json::array();
@@ -73,17 +51,17 @@ std::string seriesText(const Series& series) {
     }
     stretches.push_back({{"points", std::move(points)}, {"levels", std::move(values)}});
   }
-  return dump(json);
+  return json;
 }
 
-std::string changeText(const History& history, const Line& line, const Change& change) {
+Json changeJson(const History& history, const Line& line, const Change& change) {
   constexpr std::array kinds{"step", "creep", "failure"};
   constexpr std::array statuses{"confirmed", "unconfirmed", "refuted"};
   const auto labelOf = [&](std::uint32_t index) {
     const Point& point = line.points[index];
     return point.commit.empty() ? point.name : point.commit;
   };
-  const Series& series = line.series[change.series];
+  const Trend& series = line.series[change.series];
   Json json = keyOf(series);
   json.update(Json{
       {"series", change.series},
@@ -103,45 +81,45 @@ std::string changeText(const History& history, const Line& line, const Change& c
                       ? Json(pairingCommand(history, line, change.from, change.to, series.variant,
                                             series.workload))
                       : Json()},
-      {"acknowledged", change.accepted ? toJson(*change.accepted) : Json()},
+      {"acknowledged", change.accepted ? acknowledgementJson(*change.accepted) : Json()},
       {"undone_by", change.undoneAt ? Json(labelOf(*change.undoneAt)) : Json()},
       {"note", orNull(change.note)}});
-  return dump(json);
+  return json;
 }
 
-std::string gapText(const Gap& gap) {
-  return dump({{"from", gap.from},
-               {"to", gap.to},
-               {"cause", gap.workloads.empty() ? "no-pair" : "work-changed"},
-               {"workloads", gap.workloads}});
+Json gapJson(const Gap& gap) {
+  return {{"from", gap.from},
+          {"to", gap.to},
+          {"cause", gap.workloads.empty() ? "no-pair" : "work-changed"},
+          {"workloads", gap.workloads}};
 }
 
-std::string lineText(const History& history, const Line& line) {
+Json lineJson(const History& history, const Line& line) {
   constexpr std::array orders{"git", "depth", "date", "run"};
-  std::string text = dump({{"suite", line.suite},
-                           {"basis", line.isPaired ? "paired" : "unpaired"},
-                           {"order", orders[static_cast<std::size_t>(line.order)]},
-                           {"machine", orNull(line.machine)},
-                           {"notes", line.notes}});
-  append(text, "changes", listOf(line.changes, [&](const Change& change) {
-           return changeText(history, line, change);
-         }));
-  append(text, "gaps", listOf(line.gaps, gapText));
-  append(text, "points", listOf(line.points, pointText));
-  append(text, "series", listOf(line.series, seriesText));
-  return text;
+  return {
+      {"suite", line.suite},
+      {"basis", line.isPaired ? "paired" : "unpaired"},
+      {"order", orders[static_cast<std::size_t>(line.order)]},
+      {"machine", orNull(line.machine)},
+      {"notes", line.notes},
+      {"changes", listOf(line.changes,
+                         [&](const Change& change) { return changeJson(history, line, change); })},
+      {"gaps", listOf(line.gaps, gapJson)},
+      {"points", listOf(line.points, pointJson)},
+      {"series", listOf(line.series, seriesJson)}};
 }
 
 } // namespace
 
 std::string historyJson(const History& history) {
-  std::string text = dump({{"schema", 1}, {"alarm", history.alarms()}, {"notes", history.notes}});
-  append(text, "acknowledgements",
-         listOf(history.acknowledgements,
-                [](const Acknowledgement& item) { return dump(toJson(item)); }));
-  append(text, "lines",
-         listOf(history.lines, [&](const Line& line) { return lineText(history, line); }));
-  return text + '\n';
+  const Json json{
+      {"schema", 1},
+      {"alarm", history.alarms()},
+      {"notes", history.notes},
+      {"acknowledgements", listOf(history.acknowledgements, acknowledgementJson)},
+      {"lines", listOf(history.lines, [&](const Line& line) { return lineJson(history, line); })}};
+  // Indenting would give each of a year's levels a line.
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 } // namespace irfarm::report

@@ -1,7 +1,7 @@
 #include "harness/report/history_wording.h"
 
+#include "harness/base/support/text.h"
 #include "harness/report/wording.h"
-#include "harness/support/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -63,16 +63,14 @@ std::string rangeText(const Line& line, const Change& change) {
   return first > 0 && last > first ? '(' + countOf(last - first, "commit") + ')' : "";
 }
 
-std::string caseText(const Series& series) {
-  const std::string label = series.caseLabel();
-  return (series.variant.empty() ? "" : series.variant + ": ") + series.workload +
-         (label.empty() ? "" : " " + label);
+std::string caseText(const Trend& series) {
+  return (series.variant.empty() ? "" : series.variant + ": ") + series.label();
 }
 
 std::array<std::string, 4> amountTexts(const Line& line, const Change& change) {
   if (change.kind == Kind::Failure)
     return {"works", "fails"};
-  const record::Series& measure = *line.series[change.series].measure;
+  const model::Series& measure = *line.series[change.series].measure;
   return {valueText(measure, change.level[0]), valueText(measure, change.level[1]),
           changeText(change.logRatio), intervalText(change.logRatio, change.exact)};
 }

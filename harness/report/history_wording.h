@@ -2,7 +2,7 @@
 
 // How every report of a history groups and spells its changes.
 
-#include "harness/history/history.h"
+#include "harness/inquire/history/history.h"
 
 namespace irfarm::report {
 
@@ -21,7 +21,7 @@ std::string answerOf(const history::Line& line, const Sections& sections); ///< 
 std::string extentText(const history::Line& line); ///< "8 series over 3 commits in ..."
 /// "(3 commits)", or nothing where the line does not tell.
 std::string rangeText(const history::Line& line, const history::Change& change);
-std::string caseText(const history::Series& series);
+std::string caseText(const history::Trend& series);
 /// The levels before and after, the change and its interval. Any may be empty.
 std::array<std::string, 4> amountTexts(const history::Line& line, const history::Change& change);
 std::string remarkOf(const history::Line& line, const history::Change& change);

@@ -1,8 +1,11 @@
-#include "harness/record/fields.h"
+#include "harness/base/stats/tuning.h"
+#include "harness/report/causes.h"
+#include "harness/report/columns.h"
 #include "harness/report/groups.h"
 #include "harness/report/json_parts.h"
 #include "harness/report/report.h"
-#include "harness/stats/tuning.h"
+#include "harness/report/summary.h"
+#include "harness/report/wording.h"
 
 #include <cmath>
 
@@ -20,15 +23,6 @@ Json intervalOf(const std::optional<stats::Estimate>& estimate, Transform transf
   return {transform(low), transform(high)};
 }
 
-Json toJson(const SubjectFailure& failure) {
-  return {{"subject", failure.subject},
-          {"status", record::nameOf(failure.status)},
-          {"shard", failure.shard},
-          {"message", failure.detail.message},
-          {"stderr", failure.detail.errorTail},
-          {"reproduce", failure.detail.reproduce}};
-}
-
 Json toJson(const Flake& flake) {
   return {{"case", flake.caseLabel},          {"subject", flake.subject},
           {"failures", flake.failures},       {"executions", flake.executions},
@@ -43,7 +37,7 @@ Json toJson(const Comparison::Accepted& item) {
           {"reason", orNull(item.reason)}};
 }
 
-Json revisionOf(const record::Subject& subject) {
+Json revisionOf(const model::Subject& subject) {
   if (subject.commit.empty())
     return nullptr;
   return {{"commit", subject.commit},
@@ -56,24 +50,37 @@ Json revisionOf(const record::Subject& subject) {
 Json toJson(const ScalingRow& row) {
   return {{"workload", row.workload},
           {"phase", row.series->phase},
-          {"metric", row.series->metric},
+          {"metric", row.series->metric->name},
           {"base_exponent", orNull(row.baseExponent)},
           {"head_exponent", orNull(row.headExponent)},
           {"interval", intervalOf(row.rise, std::identity())},
           {"superlinear", row.superlinear},
           {"verdict", stats::verdictName(row.verdict)},
-          {"note", orNull(row.note)}};
+          {"note", orNull(row.note)},
+          {"causes", causesJson(row.explanation)}};
 }
 
 Json findingsOf(const Comparison& comparison) {
   Json list = Json::array();
+  for (const Row* total : leadingTotals(comparison))
+    if (stats::isChange(*total->verdict))
+      list.push_back(
+          {{"verdict", stats::verdictName(*total->verdict)},
+           {"workload", orNull(total->workload)},
+           {"phase", total->series->phase},
+           {"metric", total->series->metric->name},
+           {"summary", rowText(*total) + '.'},
+           {"causes", causesJson(total->explanation)},
+           {"reproduce",
+            orNull(reproduceCommand(comparison, {.workload = total->workload, .lead = total}))}});
   for (const Group& group : groupFindings(comparison))
     if (group.verdict != stats::Verdict::Unchanged && group.verdict != stats::Verdict::Inconclusive)
       list.push_back({{"verdict", stats::verdictName(group.verdict)},
                       {"workload", group.workload},
                       {"phase", group.series->phase},
-                      {"metric", group.series->metric},
+                      {"metric", group.series->metric->name},
                       {"summary", groupText(group)},
+                      {"causes", causesJson(explanationOf(group))},
                       {"reproduce", orNull(reproduceCommand(comparison, group))}});
   return list;
 }
@@ -82,10 +89,7 @@ using report::toJson;
 
 template <class Item>
 Json listOf(const std::vector<Item>& items) {
-  Json list = Json::array();
-  for (const Item& item : items)
-    list.push_back(toJson(item));
-  return list;
+  return report::listOf(items, [](const Item& item) { return toJson(item); });
 }
 
 } // namespace
@@ -99,29 +103,10 @@ Json ratioIntervalOf(const std::optional<stats::Estimate>& logRatio) {
 }
 
 Json toJson(const Row& row) {
-  return {{"workload", row.workload},
-          {"size", row.size > 0 ? Json(row.size) : Json()},
-          {"file", orNull(row.file)},
-          {"phase", row.series->phase},
-          {"metric", row.series->metric},
-          {"base", row.level[Base]},
-          {"head", row.level[Head]},
-          {"ratio", ratioOf(row.logRatio)},
-          {"interval", ratioIntervalOf(row.logRatio)},
-          {"samples", row.samples},
-          {"verdict", row.verdict ? Json(stats::verdictName(*row.verdict)) : Json()},
-          {"unit", row.series->unit},
-          {"better", !row.series->isJudged        ? "neither"
-                     : row.series->higherIsBetter ? "higher"
-                                                  : "lower"},
-          {"threshold", row.threshold},
-          {"exact", row.exact},
-          {"pairing", row.mode ? Json(record::nameOf(*row.mode)) : Json()},
-          {"cores", row.cores > 0 ? Json(row.cores) : Json()},
-          {"base_is_lower_bound", row.lowerBound[Base]},
-          {"head_is_lower_bound", row.lowerBound[Head]},
-          {"note", orNull(row.note)},
-          {"failures", listOf(row.failures)}};
+  Json json;
+  for (const Column& column : columns())
+    json[column.key] = column.value(row);
+  return json;
 }
 
 Json toJson(const Comparison& comparison) {
@@ -138,6 +123,7 @@ Json toJson(const Comparison& comparison) {
           {"basis", bases[static_cast<std::size_t>(comparison.basis)]},
           {"complete", !comparison.incomplete()},
           {"findings", findingsOf(comparison)},
+          {"totals", listOf(comparison.totals)},
           {"cases", listOf(comparison.rows)},
           {"scaling", listOf(comparison.scaling)},
           {"unjudged", listOf(comparison.unjudged)},
@@ -147,7 +133,13 @@ Json toJson(const Comparison& comparison) {
           {"notes", comparison.notes}};
 }
 
-std::string jsonReport(const Comparison& comparison) { return toText(toJson(comparison)); }
+std::string jsonReport(std::span<const Comparison> comparisons) {
+  Json json = toJson(*std::ranges::min_element(comparisons, {}, &Comparison::verdict));
+  if (comparisons.size() > 1)
+    json["comparisons"] =
+        report::listOf(comparisons, [](const Comparison& each) { return toJson(each); });
+  return toText(json);
+}
 
 std::string toText(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

@@ -1,14 +1,15 @@
 #include "harness/report/listings.h"
 
+#include "harness/base/support/text.h"
 #include "harness/judge/assessment.h"
-#include "harness/report/table.h"
-#include "harness/support/text.h"
+#include "harness/judge/sampling.h"
+#include "harness/report/terminal.h"
 
 #include <fmt/format.h>
 
 namespace irfarm::report {
 
-using namespace record;
+using namespace model;
 
 namespace {
 
@@ -23,6 +24,9 @@ std::string samplingOf(const Workload& workload, bool isAlone) {
   if (judge::chooseMethod(judge::circumstancesOf(workload, stepsOf(workload).front())).mode !=
       Mode::Duet)
     return range(Mode::Interleaved) + " interleaved pairs";
+  if (workload.isProject)
+    return "an interleaved pair and " + countOf(stats::tuning::projectDuets, "duet") +
+           " of each file, and more where they settle the total";
   return range(Mode::Duet) + " duet pairs" +
          (workload.pairing == Pairing::Auto ? ", checked by interleaved ones" : "");
 }
@@ -37,7 +41,7 @@ std::string describeWorkload(const Run& run, std::uint32_t index) {
     if (item.startup)
       extras = ", and size 1 for start-up";
     else
-      cases.push_back(item.size > 0 ? std::to_string(item.size) : item.file);
+      cases.push_back(run.keyOf(item).part());
   }
   return wrap("workload " + workload.name) + wrap("input: " + workload.input, 2) +
          wrap(fmt::format("cases: {}{}{}{}", fmt::join(cases, ", "),
@@ -45,7 +49,7 @@ std::string describeWorkload(const Run& run, std::uint32_t index) {
                           shards > 1 ? fmt::format(", each in {} shards", shards) : "", extras),
               2) +
          "  command: " + printable(workload.command) + '\n' +
-         wrap(fmt::format("measure: {}, threshold {:g}%, timeout {}, {}, {}", workload.metric,
+         wrap(fmt::format("measure: {}, threshold {:g}%, timeout {}, {}, {}", workload.metric->name,
                           100 * workload.threshold, formatSeconds(workload.timeoutSeconds),
                           countOf(workload.cores, "core") +
                               (workload.mayUseMoreCores ? " or several" : ""),
@@ -71,7 +75,7 @@ std::string planListing(const Run& run) {
 
   std::uint64_t samples = 0;
   for (const Track track : tracksOf(run))
-    samples += std::uint64_t{run.cases[track.caseIndex].shards} * run.workloadOf(track).minSamples *
+    samples += std::uint64_t{run.cases[track.caseIndex].shards} * judge::leastPairs(run, track) *
                (track.head == 0 ? 1 : 2);
   return text + fmt::format("About {} at the least.\n", countOf(samples, "sample"));
 }

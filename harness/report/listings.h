@@ -1,10 +1,10 @@
 #pragma once
 
-#include "harness/record/record.h"
+#include "harness/model/run.h"
 
 namespace irfarm::report {
 
 /// What a run will do: its subjects with their programs, and each workload's cases and settings.
-std::string planListing(const record::Run& run);
+std::string planListing(const model::Run& run);
 
 } // namespace irfarm::report

@@ -1,11 +1,11 @@
 #include "harness/report/night_report.h"
 
+#include "harness/base/support/text.h"
 #include "harness/report/bisect_report.h"
 #include "harness/report/json_parts.h"
 #include "harness/report/report.h"
 #include "harness/report/table.h"
 #include "harness/report/wording.h"
-#include "harness/support/text.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -30,38 +30,41 @@ Json controlJson(const Control& control) {
 /// One sentence for each range and reason.
 std::vector<std::string> owedTexts(const Night& night) {
   constexpr std::size_t casesShown = 5;
-  std::map<std::tuple<std::string, std::string, std::string>, std::vector<const Owed*>> groups;
-  for (const Owed& owed : night.owed)
-    groups[{owed.debt.from, owed.debt.isOpen() ? owed.debt.since : owed.debt.to, owed.debt.reason}]
+  std::map<std::tuple<std::string, std::string, std::string>, std::vector<const PendingCase*>>
+      groups;
+  for (const PendingCase& owed : night.owed)
+    groups[{owed.pending.from, owed.pending.isOpen() ? owed.pending.since : owed.pending.to,
+            owed.pending.reason}]
         .push_back(&owed);
   std::vector<std::string> texts;
   for (const auto& [key, group] : groups) {
     const auto& [from, to, reason] = key;
     std::vector<std::string> names;
-    for (const Owed* owed : std::span(group).first(std::min(group.size(), casesShown)))
+    for (const PendingCase* owed : std::span(group).first(std::min(group.size(), casesShown)))
       names.push_back(fmt::format(
-          "{}{}{}", owed->item.name(), owed->debt.phase.empty() ? "" : " " + owed->debt.phase,
+          "{}{}{}", owed->item.name(), owed->pending.phase.empty() ? "" : " " + owed->pending.phase,
           owed->item.variant.empty() ? "" : " under " + owed->item.variant));
     if (group.size() > casesShown)
       names.push_back(fmt::format("{} more", group.size() - casesShown));
     const std::string range =
         (from.empty() || from == to ? "" : shortHash(from) + "..") + shortHash(to);
-    texts.push_back(printable(fmt::format("Still owed, for {}{}: {}, because {}. Each night tries "
-                                          "again, until `irfarm acknowledge {}`.",
-                                          range, group.front()->debt.isOpen() ? " and later" : "",
-                                          fmt::join(names, ", "), reason, range)));
+    texts.push_back(
+        printable(fmt::format("Still owed, for {}{}: {}, because {}. Each night tries "
+                              "again, until `irfarm acknowledge {}`.",
+                              range, group.front()->pending.isOpen() ? " and later" : "",
+                              fmt::join(names, ", "), reason, range)));
   }
   return texts;
 }
 
-Json owedJson(const Owed& owed) {
+Json owedJson(const PendingCase& owed) {
   return {{"subject", orNull(owed.item.variant)},
           {"workload", owed.item.workload},
           {"case", owed.item.label},
-          {"phase", orNull(owed.debt.phase)},
-          {"from", orNull(owed.debt.from)},
-          {"to", orNull(owed.debt.to)},
-          {"reason", owed.debt.reason}};
+          {"phase", orNull(owed.pending.phase)},
+          {"from", orNull(owed.pending.from)},
+          {"to", orNull(owed.pending.to)},
+          {"reason", owed.pending.reason}};
 }
 
 } // namespace
@@ -127,25 +130,25 @@ std::string nightSummary(const Night& night) {
   return printable(text);
 }
 
-std::string nightText(const Night& night) {
-  std::string text = wrap(nightSummary(night));
+std::string nightText(const Night& night, Style style) {
+  std::string text = style.paragraph(nightSummary(night));
   for (const std::string& note : notesOf(night))
-    text += wrap(note);
+    text += style.paragraph(note);
   for (const Check& check : night.checks)
     for (const bisect::Bisection& bisection : check.bisections)
-      text += '\n' + bisectionText(bisection);
+      text += '\n' + bisectionText(bisection, style);
   if (night.control) {
     const std::vector<std::string> texts = controlTexts(*night.control);
-    text += '\n' + wrap(texts.front());
+    text += '\n' + style.paragraph(texts.front());
     for (const std::string& detail : std::span(texts).subspan(1))
-      text += wrap(detail, 2);
+      text += style.paragraph(detail, 2);
   }
   for (const Check& check : night.checks) {
     const std::string quiet = quietAnchorText(check);
     text += '\n';
     if (check.isAnchor && quiet.empty())
-      text += wrap("Creep, which no single night showed, against an older anchor:");
-    text += quiet.empty() ? textReport(check.comparison, false) : wrap(quiet);
+      text += style.paragraph("Creep, which no single night showed, against an older anchor:");
+    text += quiet.empty() ? textReport(check.comparison, style) : style.paragraph(quiet);
   }
   return text;
 }
@@ -164,7 +167,7 @@ std::string nightJson(const Night& night) {
             {"control", night.control ? controlJson(*night.control) : Json()},
             {"owed", Json::array()},
             {"checks", Json::array()}};
-  for (const Owed& owed : night.owed)
+  for (const PendingCase& owed : night.owed)
     json["owed"].push_back(owedJson(owed));
   for (const Check& check : night.checks) {
     Json bisections = Json::array();

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "harness/nightly/night.h"
+#include "harness/inquire/nightly/night.h"
+#include "harness/report/terminal.h"
 
 namespace irfarm::report {
 
@@ -14,7 +15,7 @@ std::string quietAnchorText(const nightly::Check& check);
 std::string nightVerdict(const nightly::Night& night);
 /// One line, fit for the subject of a mail.
 std::string nightSummary(const nightly::Night& night);
-std::string nightText(const nightly::Night& night);
+std::string nightText(const nightly::Night& night, Style style);
 std::string nightJson(const nightly::Night& night);
 
 } // namespace irfarm::report

@@ -1,20 +1,25 @@
 #pragma once
 
+// A report only lays out what the judge decided. groups.h gathers rows into findings, columns.h
+// says what is shown of a row, and wording.h how a value is spelled. Each format here arranges
+// those.
+
 #include "harness/judge/comparison.h"
+#include "harness/report/terminal.h"
 
 namespace irfarm::report {
 
-/// For a terminal or a log. Without `showAll`, each finding has one row, and unchanged phases,
-/// counters and memory are only counted.
-std::string textReport(const judge::Comparison& comparison, bool showAll);
+/// For a terminal or a log, unless the style is Markdown.
+std::string textReport(const judge::Comparison& comparison, Style style);
 
 /// Short enough for a comment on a pull request.
 std::string markdownReport(const judge::Comparison& comparison);
 
 /// With `strict`, an inconclusive series is an error, and otherwise skipped.
-std::string junitReport(const judge::Comparison& comparison, bool strict);
+std::string junitReport(std::span<const judge::Comparison> comparisons, bool strict);
 
 /// Strict JSON, with every row.
-std::string jsonReport(const judge::Comparison& comparison);
+/// It is the worst of the comparisons. If there are several, it lists them all as well.
+std::string jsonReport(std::span<const judge::Comparison> comparisons);
 
 } // namespace irfarm::report

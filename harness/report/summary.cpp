@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <utility>
 
 namespace irfarm::report {
 
@@ -20,7 +21,7 @@ std::string outcomeText(const Comparison& comparison) {
              : verdictText(verdict);
 }
 
-std::string partiesText(const Comparison& comparison) {
+std::string subjectsText(const Comparison& comparison) {
   return comparison.head +
          (comparison.basis == Basis::Alone ? " alone" : " against " + comparison.base);
 }
@@ -33,23 +34,92 @@ std::string sourceText(const Comparison& comparison) {
                      baseRun == headRun ? headRun : headRun + " against " + baseRun);
 }
 
+std::vector<const Row*> leadingTotals(const Comparison& comparison) {
+  constexpr std::size_t phasesShown = 8;
+  std::vector<const Row*> rows;
+  std::map<std::string, std::multimap<double, const Row*>> phases;
+  for (const Row& total : comparison.totals) {
+    // A suite of one workload has that total twice.
+    const auto isSame = [&](const Row& other) {
+      return !other.workload.empty() && other.series == total.series && other.level == total.level;
+    };
+    if ((!isTotal(*total.series) && !stats::isChange(*total.verdict)) ||
+        (total.workload.empty() && std::ranges::any_of(comparison.totals, isSame)))
+      continue;
+    if (model::isTotalPhase(total.series->phase))
+      rows.push_back(&total);
+    else
+      phases[total.workload].emplace(-std::abs(total.level[Head] - total.level[Base]), &total);
+  }
+  for (const auto& [workload, byAmount] : phases) {
+    std::vector<const Row*> shown;
+    // A regression may be why the gate fails, so the first is shown however small.
+    for (bool hasRegression = false; const auto& [amount, row] : byAmount)
+      if (const bool isFirst =
+              row->verdict == Verdict::Regressed && !std::exchange(hasRegression, true);
+          isFirst || shown.size() < phasesShown)
+        shown.push_back(row);
+    const auto last = std::ranges::find(rows.rbegin(), rows.rend(), workload, &Row::workload);
+    rows.insert(last.base(), shown.begin(), shown.end());
+  }
+  return rows;
+}
+std::string movedText(const Comparison& comparison) {
+  // By whether it is memory, and verdict.
+  std::map<std::pair<bool, Verdict>, const Row*> largest;
+  for (const std::vector<Row>* rows : {&comparison.totals, &comparison.rows})
+    for (const Row& row : *rows)
+      if (stats::isChange(*row.verdict) && row.logRatio && model::isTotalPhase(row.series->phase))
+        if (const Row*& known = largest[{row.series->metric == metrics::memory, *row.verdict}];
+            !known ||
+            (!known->isSum() && std::abs(row.logRatio->value) > std::abs(known->logRatio->value)))
+          known = &row;
+  if (largest.empty() || !largest.rbegin()->first.first)
+    return "";
+  const auto isOpen = [](const Row& row) {
+    return isTotal(*row.series) && counts(row) && row.verdict != Verdict::Unchanged;
+  };
+  std::string text;
+  if (largest.begin()->first.first)
+    text = std::ranges::any_of(comparison.rows, isOpen) ||
+                   std::ranges::any_of(comparison.totals, isOpen)
+               ? "Time is not settled."
+               : "Time is unchanged.";
+  for (const auto& [key, row] : largest)
+    text += fmt::format("{}{} {}: {} in {}.", text.empty() ? "" : " ",
+                        key.first                              ? "Memory"
+                        : row->series->metric == metrics::wall ? "Wall time"
+                                                               : "Time",
+                        verdictText(key.second), changeText(row->logRatio), row->label());
+  return text;
+}
+
 std::string tallyText(const Comparison& comparison) {
   if (comparison.basis == Basis::Alone)
     return "";
   std::map<Verdict, std::size_t> counts;
+  std::size_t covered = 0;
   // Of each case's first total, by step: compile time and run time do not average.
   std::map<std::string, std::map<std::string, stats::Estimate>, std::greater<>> logRatios;
   for (const Row& row : comparison.rows) {
-    ++counts[*row.verdict];
+    if (judge::counts(row))
+      ++counts[*row.verdict];
+    else
+      ++covered;
     if (isTotal(*row.series) && row.logRatio)
-      logRatios[row.series->phase].emplace(caseText(row), *row.logRatio);
+      logRatios[row.series->phase].emplace(row.label(), *row.logRatio);
   }
+  for (const Row& total : comparison.totals)
+    if (!total.isCovered)
+      ++counts[*total.verdict];
   for (const ScalingRow& row : comparison.scaling)
     ++counts[row.verdict];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts)
     parts.push_back(fmt::format("{} {}", count, verdictText(verdict)));
+  if (covered > 0)
+    parts.push_back(fmt::format("{} judged only as part of a total", covered));
   std::string text = fmt::format("{}.", fmt::join(parts, ", "));
   for (const auto& [phase, cases] : logRatios) {
     const double weight = 1 / static_cast<double>(cases.size());
@@ -72,15 +142,15 @@ std::string tallyText(const Comparison& comparison) {
   return text;
 }
 
-std::span<const record::Subject> subjectsOf(const Comparison& comparison) {
+std::span<const model::Subject> subjectsOf(const Comparison& comparison) {
   return std::span(comparison.subjects).first(comparison.basis == Basis::Alone ? 1 : 2);
 }
 
 bool areBuilt(const Comparison& comparison) {
-  return std::ranges::all_of(comparison.subjects, &record::Subject::isBuilt);
+  return std::ranges::all_of(comparison.subjects, &model::Subject::isBuilt);
 }
 
-std::vector<std::string> revisionTexts(const record::Subject& subject) {
+std::vector<std::string> revisionTexts(const model::Subject& subject) {
   std::vector<std::string> texts;
   if (subject.depth > 0)
     texts.push_back(
@@ -94,7 +164,9 @@ std::vector<std::string> revisionTexts(const record::Subject& subject) {
 
 std::vector<std::string> notesOf(const Comparison& comparison) {
   std::vector<std::string> notes = comparison.notes;
-  if (std::ranges::count(comparison.rows, Verdict::Inconclusive, &Row::verdict) > 0)
+  if (std::ranges::any_of(comparison.rows, [](const Row& row) {
+        return row.verdict == Verdict::Inconclusive && counts(row);
+      }))
     notes.emplace_back("An inconclusive row's interval is what the samples could not rule out.");
   return notes;
 }

@@ -15,8 +15,9 @@ public:
 
   bool isEmpty() const { return rows.size() == 1; }
   /// Leaves out any column whose cells are all empty. Where a line would be too long, the widest
-  /// cells go on over several.
-  std::string render(std::size_t indent = 0) const;
+  /// cells go on over several, and a word that is too long pushes the rest of its row a line down.
+  /// `style` paints the first column.
+  std::string render(std::size_t indent = 0, Style style = {}) const;
 
 private:
   struct Row {
@@ -25,6 +26,7 @@ private:
   };
 
   std::vector<std::size_t> columnWidths(std::size_t room) const;
+  std::string inMarkdown() const;
 
   std::vector<bool> isRightAligned;
   std::vector<Row> rows;

@@ -1,6 +1,8 @@
 #include "harness/report/terminal.h"
 
-#include "harness/support/text.h"
+#include "harness/base/support/error.h"
+#include "harness/base/support/text.h"
+#include "harness/report/markdown.h"
 
 #include <algorithm>
 #include <array>
@@ -27,18 +29,17 @@ std::size_t fittingBytes(std::string_view text, std::size_t columns) {
 
 /// Cut at the spaces that are not quoted.
 std::vector<std::string> wordsOf(const std::string& command) {
-  std::vector<std::string> words(1);
-  char quote = 0;
-  bool isEscaped = false;
-  for (const char letter : command) {
-    if (letter == ' ' && quote == 0 && !isEscaped) {
-      words.emplace_back();
-      continue;
-    }
-    words.back() += letter;
-    if (!isEscaped && (letter == '\'' || letter == '"') && (quote == 0 || quote == letter))
-      quote = quote == 0 ? letter : '\0';
-    isEscaped = !isEscaped && letter == '\\' && quote != '\'';
+  std::vector<std::string> words;
+  bool isOpen = false;
+  for (const std::string_view piece : split(command, ' ')) {
+    (isOpen ? words.back().append(" ") : words.emplace_back()).append(piece);
+    if (piece.find_first_of("'\"\\") != std::string_view::npos)
+      try {
+        shellWords(words.back());
+        isOpen = false;
+      } catch (const InputError&) {
+        isOpen = true;
+      }
   }
   return words;
 }
@@ -56,6 +57,9 @@ std::vector<std::string> breakLines(std::string_view text, std::size_t columns) 
     const bool isAtSpace = space != 0 && space != std::string_view::npos;
     if (isAtSpace)
       end = space;
+    else if (const std::size_t sign = rest.substr(0, end).find_last_of("/:,_-");
+             end < rest.size() && sign != std::string_view::npos && sign > end / 2)
+      end = sign + 1;
     lines.emplace_back(rest.substr(0, end));
     rest.remove_prefix(end + isAtSpace);
   } while (!rest.empty());
@@ -88,25 +92,34 @@ std::string wrapCommand(const std::string& command, std::size_t indent) {
   return text + '\n';
 }
 
-std::string colourVerdicts(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, const char*>, 7> styles{{{"regressed", "1;31"},
-                                                                            {"culprit", "1;31"},
-                                                                            {"failed", "1;35"},
-                                                                            {"missing", "1;35"},
-                                                                            {"inconclusive", "33"},
-                                                                            {"improved", "1;32"},
-                                                                            {"unchanged", "32"}}};
-  std::vector<std::string> lines;
-  for (const std::string_view line : split(text, '\n')) {
-    lines.emplace_back(line);
-    for (const auto& [word, style] : styles) {
-      const std::string_view rest = line.substr(std::min(word.size(), line.size()));
-      if ((rest.starts_with(": ") || rest.starts_with("  ")) &&
-          ::strncasecmp(lines.back().c_str(), std::string(word).c_str(), word.size()) == 0)
-        lines.back() = fmt::format("\x1b[{}m{}\x1b[0m{}", style, line.substr(0, word.size()), rest);
-    }
-  }
-  return fmt::format("{}", fmt::join(lines, "\n"));
+std::string Style::paint(const std::string& word) const {
+  constexpr std::array<std::pair<const char*, const char*>, 7> colours{{{"regressed", "1;31"},
+                                                                        {"culprit", "1;31"},
+                                                                        {"failed", "1;35"},
+                                                                        {"missing", "1;35"},
+                                                                        {"inconclusive", "33"},
+                                                                        {"improved", "1;32"},
+                                                                        {"unchanged", "32"}}};
+  for (const auto& [verdict, colour] : colours)
+    if (hasColour && ::strcasecmp(word.c_str(), verdict) == 0)
+      return fmt::format("\x1b[{}m{}\x1b[0m", colour, word);
+  return word;
+}
+
+std::string Style::paragraph(const std::string& text, std::size_t indent) const {
+  return isMarkdown ? (indent > 2 ? "- " : "") + markdown::paragraph(text) : wrap(text, indent);
+}
+
+std::string Style::command(const std::string& words, std::size_t indent) const {
+  return isMarkdown ? markdown::block(wrapCommand(markdown::withoutLocalPaths(words), 0), "sh")
+                    : wrapCommand(words, indent);
+}
+
+std::string Style::headline(const std::string& word, const std::string& rest) const {
+  if (isMarkdown)
+    return fmt::format("### {}{}: {}\n\n", upperCase(word.substr(0, 1)), lowerCase(word.substr(1)),
+                       markdown::prose(rest));
+  return wrap(word + ": " + rest).replace(0, word.size(), paint(word));
 }
 
 } // namespace irfarm::report

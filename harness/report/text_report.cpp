@@ -1,13 +1,16 @@
+#include "harness/base/support/text.h"
+#include "harness/report/causes.h"
+#include "harness/report/columns.h"
 #include "harness/report/groups.h"
 #include "harness/report/report.h"
 #include "harness/report/summary.h"
 #include "harness/report/table.h"
 #include "harness/report/wording.h"
-#include "harness/support/text.h"
 
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <set>
 
 namespace irfarm::report {
@@ -21,7 +24,7 @@ constexpr std::size_t doubtsListed = 5;
 
 /// On a busy machine each pass of a pipeline is inconclusive, and they would bury the rest. These
 /// are the phases past those of their workload that moved most, unless a note says more of them.
-std::set<const Group*> lesserDoubts(std::span<const Group> groups) {
+std::set<const Group*> lesserInconclusive(std::span<const Group> groups) {
   std::map<std::string, std::multimap<double, const Group*>> byWorkload;
   for (const Group& group : groups)
     if (group.verdict == Verdict::Inconclusive && group.series->unit == "s" &&
@@ -40,14 +43,15 @@ std::set<const Group*> lesserDoubts(std::span<const Group> groups) {
 
 class TextReport {
 public:
-  TextReport(const Comparison& comparison, bool showAll)
-      : comparison(comparison), groups(groupFindings(comparison)), showAll(showAll),
-        isAlone(comparison.basis == Basis::Alone), isGrouped(!showAll && !isAlone) {}
+  TextReport(const Comparison& comparison, Style style)
+      : comparison(comparison), groups(groupFindings(comparison)), style(style),
+        showAll(style.showAll), isAlone(comparison.basis == Basis::Alone),
+        isGrouped(!showAll && !isAlone) {}
 
   std::string text() const {
     std::string text = opening();
     if (areBuilt(comparison))
-      text += caseTable() + scalingTable() + failureDetails() + nextStep();
+      text += caseTable() + scalingTable() + hotPath() + failureDetails() + nextStep();
     const std::vector<std::string> notes = notesOf(comparison);
     if (!notes.empty())
       text += '\n';
@@ -60,11 +64,13 @@ private:
   std::string opening() const {
     const std::string source = sourceText(comparison);
     std::string text =
-        wrap(fmt::format("{}: {}{}", upperCase(outcomeText(comparison)), partiesText(comparison),
-                         source.empty() ? "" : " (" + source + ")"));
+        style.headline(upperCase(outcomeText(comparison)),
+                       subjectsText(comparison) + (source.empty() ? "" : " (" + source + ")"));
+    if (const std::string moved = movedText(comparison); !moved.empty())
+      text += wrap(moved);
     if (!isAlone)
       text += wrap(tallyText(comparison));
-    for (const record::Subject& subject : subjectsOf(comparison)) {
+    for (const model::Subject& subject : subjectsOf(comparison)) {
       for (const std::string& line : revisionTexts(subject))
         text += wrap(line);
       text += lastLines(subject.buildLog);
@@ -73,23 +79,24 @@ private:
   }
 
   void addRow(Table& table, const Row& row, const std::string& rest = "") const {
-    const bool isPlain = isAlone && row.verdict == Verdict::Unchanged;
-    table.add({isPlain       ? ""
-               : row.verdict ? verdictText(*row.verdict)
-                             : "not judged",
-               caseText(row), seriesText(*row.series), levelText(row, Base), levelText(row, Head),
-               changeText(row.logRatio), isAlone ? "" : intervalText(row),
-               row.samples > 0 ? std::to_string(row.samples) : ""},
-              remarkText(row, rest));
+    table.add(shown.cellsOf(row), remarkText(row, rest));
   }
 
   std::string caseTable() const {
-    Table table({"verdict", "case", "measure", ">" + comparison.base, ">" + comparison.head,
-                 ">change", ">95% interval", ">n"});
+    std::vector<std::string> headings = shown.headings;
+    for (std::size_t index = 0; index < headings.size(); ++index)
+      headings[index].insert(0, shown.all[index]->isNumber ? ">" : "");
+    Table table(headings);
+    if (showAll)
+      for (const Row& total : comparison.totals)
+        addRow(table, total);
+    else
+      for (const Row* total : leadingTotals(comparison))
+        addRow(table, *total, causesText(comparison, *total));
     std::size_t hidden = 0;
     std::size_t doubts = 0;
     if (isGrouped) {
-      const std::set<const Group*> lesser = lesserDoubts(groups);
+      const std::set<const Group*> lesser = lesserInconclusive(groups);
       for (const Group& group : groups)
         if (group.verdict == Verdict::Unchanged && !isTotal(*group.series))
           hidden += group.rows.size();
@@ -102,7 +109,7 @@ private:
       for (const Row& row : comparison.rows)
         byVerdict.emplace(*row.verdict, &row);
       for (const auto& [verdict, row] : byVerdict)
-        addRow(table, *row);
+        addRow(table, *row, verdict == Verdict::Regressed ? causesText(row->explanation) : "");
     }
     if (showAll) {
       for (const Row& row : comparison.unjudged)
@@ -114,7 +121,7 @@ private:
       hidden += comparison.unjudged.size() - oneSided.size();
     }
 
-    std::string text = table.isEmpty() ? "" : '\n' + table.render();
+    std::string text = table.isEmpty() ? "" : '\n' + table.render(0, style);
     std::vector<std::string> rest;
     if (doubts > 0)
       rest.push_back(fmt::format("{} inconclusive that moved less", doubts));
@@ -145,13 +152,30 @@ private:
           !isTotal(*row.series))
         ++hidden;
       else if (!told.contains(&row))
-        table.add(std::move(cells), row.note);
+        table.add(std::move(cells),
+                  std::string(trim(causesText(row.explanation) + " " + row.note)));
     }
-    std::string text = table.isEmpty() ? "" : '\n' + table.render();
+    std::string text = table.isEmpty() ? "" : '\n' + table.render(0, style);
     if (hidden > 0)
       text += fmt::format("Not listed: the unchanged scaling of {}.\n",
                           countOf(hidden, "other measure"));
     return text;
+  }
+
+  /// Of the first cause, and only near it, since a compiler's stacks are deep.
+  std::string hotPath() const {
+    constexpr std::ptrdiff_t around = 4;
+    for (const auto& [what, explanation] : explanationsIn(comparison, false))
+      if (!explanation->causes.empty()) {
+        const std::vector<std::string>& path = explanation->causes.front().path;
+        const auto own = std::ranges::find(path, explanation->causes.front().function);
+        const auto first = own - std::min(around, own - path.begin());
+        return '\n' +
+               wrap(fmt::format("Hot path of {}: {}{}", explanation->tree->label,
+                                first == path.begin() ? "" : "… > ",
+                                fmt::join(first, own + std::min(around, path.end() - own), " > ")));
+      }
+    return "";
   }
 
   std::string failureDetails() const {
@@ -177,15 +201,17 @@ private:
 
   const Comparison& comparison;
   std::vector<Group> groups;
+  Style style;
   bool showAll;
+  ShownColumns shown{comparison};
   bool isAlone;
   bool isGrouped;
 };
 
 } // namespace
 
-std::string textReport(const Comparison& comparison, bool showAll) {
-  return TextReport(comparison, showAll).text();
+std::string textReport(const Comparison& comparison, Style style) {
+  return style.isMarkdown ? markdownReport(comparison) : TextReport(comparison, style).text();
 }
 
 } // namespace irfarm::report

@@ -1,11 +1,10 @@
 #include "harness/report/wording.h"
 
+#include "harness/base/stats/tuning.h"
+#include "harness/base/support/text.h"
 #include "harness/report/terminal.h"
-#include "harness/stats/tuning.h"
-#include "harness/support/text.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <fmt/format.h>
 
@@ -13,12 +12,6 @@ namespace irfarm::report {
 
 using namespace judge;
 using stats::Verdict;
-
-std::string upperCase(std::string text) {
-  std::ranges::transform(text, text.begin(),
-                         [](unsigned char letter) { return std::toupper(letter); });
-  return text;
-}
 
 std::string capitalised(std::string text) {
   return text.replace(0, 1, upperCase(text.substr(0, 1)));
@@ -30,20 +23,17 @@ std::string verdictText(Verdict verdict, Basis basis) {
   return basis == Basis::Alone && verdict == Verdict::Unchanged ? "measured" : verdictText(verdict);
 }
 
-std::string caseText(const Row& row) {
-  const std::string part = row.size > 0 ? std::to_string(row.size) : row.file;
-  return part.empty() ? row.workload : row.workload + " " + part;
+bool isTotal(const model::Series& series) {
+  return series.metric != metrics::memory && model::isTotalPhase(series.phase);
 }
 
-bool isTotal(const record::Series& series) {
-  return series.metric != "memory" && isTotalPhase(series.phase);
+std::string seriesText(const model::Series& series) {
+  return series.metric == metrics::counter
+             ? series.phase
+             : fmt::format("{} {}", series.phase, series.metric->name);
 }
 
-std::string seriesText(const record::Series& series) {
-  return series.metric == "counter" ? series.phase : series.phase + " " + series.metric;
-}
-
-std::string valueText(const record::Series& series, double value) {
+std::string valueText(const model::Series& series, double value) {
   if (std::isnan(value))
     return "";
   if (series.unit == "s")
@@ -104,11 +94,11 @@ std::string lastLines(const std::string& log) {
 
 std::string rowText(const Row& row) {
   if (!row.failures.empty())
-    return caseText(row) + ": " + row.failures.back().detail.message;
+    return row.label() + ": " + row.failures.back().detail.message;
   if (std::isnan(row.level[Base]) && std::isnan(row.level[Head]))
-    return caseText(row) + ": " + row.note;
+    return row.label() + ": " + row.note;
   std::string text =
-      fmt::format("{} of {}: {}{}{}", seriesText(*row.series), caseText(row), levelText(row, Base),
+      fmt::format("{} of {}: {}{}{}", seriesText(*row.series), row.label(), levelText(row, Base),
                   std::isnan(row.level[Base]) ? "" : " to ", levelText(row, Head));
   if (row.logRatio)
     text += ", " + changeText(row.logRatio->value);
@@ -124,7 +114,7 @@ std::string remarkText(const Row& row, const std::string& rest) {
 }
 
 std::string failureText(const Row& row, const SubjectFailure& failure) {
-  return fmt::format("{}, shard {}, {}: {}", caseText(row), failure.shard, failure.subject,
+  return fmt::format("{}, shard {}, {}: {}", row.label(), failure.shard, failure.subject,
                      failure.detail.message);
 }
 

@@ -6,18 +6,17 @@
 
 namespace irfarm::report {
 
-std::string upperCase(std::string text);
 std::string capitalised(std::string text);
 
 std::string verdictText(stats::Verdict verdict);
 /// A subject that is alone cannot be unchanged, only "measured".
 std::string verdictText(stats::Verdict verdict, judge::Basis basis);
-std::string caseText(const judge::Row& row);          ///< "cse 4000"
-std::string seriesText(const record::Series& series); ///< "verify cpu"
+
+std::string seriesText(const model::Series& series); ///< "verify cpu"
 /// Whether it is the time of a whole process.
-bool isTotal(const record::Series& series);
+bool isTotal(const model::Series& series);
 /// "412 µs", "11.9 MiB" or "5120"; empty for what was not measured.
-std::string valueText(const record::Series& series, double value);
+std::string valueText(const model::Series& series, double value);
 std::string levelText(const judge::Row& row, judge::Side side);
 std::string changeText(double logRatio); ///< "+4.1%", "8.1×"
 std::string changeText(const std::optional<stats::Estimate>& logRatio);

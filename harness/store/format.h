@@ -21,13 +21,10 @@ inline void requireKnownFormat(std::uint64_t version) {
                       ", and this irfarm reads up to " + std::to_string(formatVersion));
 }
 
-/// How much of a run to read, at least. Each column costs about as much as the next, whatever its
-/// length, so a search through a big store reads few.
+/// How much of a run to read, at least.
 enum class Extent {
-  Fingerprint, ///< That, and when it started.
-  Names,       ///< When it started, and its subjects' names and commits.
-  Outline,     ///< Its id, suite, start, purpose and repository, and its subjects.
-  Plan,        ///< All but its samples.
+  Outline, ///< Its header without the suite's text, its subjects and its machines.
+  Plan,    ///< All but its samples.
   Whole,
 };
 

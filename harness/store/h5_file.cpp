@@ -1,6 +1,6 @@
 #include "harness/store/h5_file.h"
 
-#include "harness/support/text.h"
+#include "harness/base/support/text.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,20 +1,19 @@
 #include "harness/store/journal.h"
 
-#include "harness/record/json.h"
-#include "harness/support/error.h"
-#include "harness/support/hash.h"
+#include "harness/base/support/error.h"
+#include "harness/base/support/hash.h"
+#include "harness/model/json.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fstream>
 #include <random>
-#include <sys/file.h>
 #include <thread>
 #include <unistd.h>
 
 namespace irfarm::store {
 
-using namespace record;
+using namespace model;
 
 namespace {
 
@@ -33,27 +32,22 @@ std::optional<Json> parseLine(std::string_view line) {
 }
 
 /// Empty if another job has it.
-build::Claim claimOn(const fs::path& journal) {
-  build::Claims claims(fs::absolute(journal).parent_path());
-  build::Claim claim = claims.tryTake(
-      fmt::format("{:016x}", hashBytes(journal.filename().string())), build::Purpose::Write);
+Claim claimOn(const fs::path& journal) {
+  Claims claims(fs::absolute(journal).parent_path());
+  Claim claim = claims.tryTake(fmt::format("{:016x}", hashBytes(journal.filename().string())),
+                               ClaimPurpose::Write);
   claims.sweep();
   return claim;
-}
-
-/// Jobs of format 1 know only this lock. False only if another process holds it.
-bool tryLock(const Descriptor& file) {
-  return ::flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
 } // namespace
 
 Journal Journal::create(const fs::path& path, const Run& run) {
-  // Under its own name only once it is locked and holds the plan, so no other job sees less.
+  // Under its own name only once it is claimed and holds the plan, so no other job sees less.
   const fs::path draft = path.string() + ".tmp";
   Journal journal(path, openFile(draft, O_WRONLY | O_CREAT | O_EXCL | O_APPEND), claimOn(path));
   try {
-    tryLock(journal.file);
+
     journal.appendLine(toText({{"format_version", formatVersion},
                                {"header", encode(run.header)},
                                {"plan", encode(run)}}));
@@ -68,8 +62,8 @@ Journal Journal::create(const fs::path& path, const Run& run) {
 std::optional<Journal> Journal::reopen(const fs::path& path) {
   Descriptor file = openFile(path, O_WRONLY | O_APPEND);
   // A job that has just been killed takes a moment to let go.
-  build::Claim claim;
-  for (int attempts = 1; !tryLock(file) || !(claim = claimOn(path)); ++attempts) {
+  Claim claim;
+  for (int attempts = 1; !(claim = claimOn(path)); ++attempts) {
     if (attempts == 20)
       return std::nullopt;
     std::this_thread::sleep_for(std::chrono::milliseconds(50 + std::random_device()() % 100));

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "harness/build/claims.h"
-#include "harness/record/record.h"
+#include "harness/base/support/claims.h"
+#include "harness/base/support/files.h"
+#include "harness/model/run.h"
 #include "harness/store/format.h"
-#include "harness/support/files.h"
 
 #include <chrono>
 #include <future>
@@ -16,29 +16,29 @@ namespace irfarm::store {
 class Journal {
 public:
   /// Starts a new file with the run's plan.
-  static Journal create(const fs::path& path, const record::Run& run);
+  static Journal create(const fs::path& path, const model::Run& run);
   /// Opens a journal for more samples, unless another job is writing it.
   static std::optional<Journal> reopen(const fs::path& path);
 
-  void append(const record::Machine& machine);
+  void append(const model::Machine& machine);
   /// All or none of them will be read back.
-  void append(const std::vector<record::Binary>& binaries);
-  void append(std::span<const record::Sample> samples);
+  void append(const std::vector<model::Binary>& binaries);
+  void append(std::span<const model::Sample> samples);
 
 private:
-  Journal(fs::path path, Descriptor file, build::Claim claim)
+  Journal(fs::path path, Descriptor file, Claim claim)
       : path(std::move(path)), file(std::move(file)), claim(std::move(claim)) {}
   void appendLine(const std::string& json);
 
   fs::path path;
   Descriptor file;
-  build::Claim claim;
+  Claim claim;
   std::chrono::steady_clock::time_point lastSync = std::chrono::steady_clock::now();
   std::future<void> syncing;
 };
 
 struct JournalContent {
-  record::Run run;
+  model::Run run;
   std::size_t damagedLines = 0; ///< Not counting a last line that was cut short.
 };
 

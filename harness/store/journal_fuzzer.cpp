@@ -1,8 +1,8 @@
+#include "harness/base/support/fuzzing.h"
+#include "harness/base/support/hash.h"
+#include "harness/base/support/text.h"
 #include "harness/judge/comparison.h"
 #include "harness/store/journal.h"
-#include "harness/support/fuzzing.h"
-#include "harness/support/hash.h"
-#include "harness/support/text.h"
 
 #include <fmt/format.h>
 
@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   for (const std::string_view line : split(trim({data, size}), '\n'))
     journal += fmt::format("{:016x} {}\n", hashBytes(line), line);
   const fs::path path = fuzzing::fileWith(journal);
-  record::Run run;
+  model::Run run;
   if (!fuzzing::allow<std::exception>(
           [&] { run = store::readJournal(path, store::Extent::Whole).run; }))
     return 0;

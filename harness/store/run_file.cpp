@@ -1,14 +1,14 @@
 #include "harness/store/run_file.h"
 
-#include "harness/record/fields.h"
+#include "harness/base/support/files.h"
+#include "harness/model/fields.h"
 #include "harness/store/h5_file.h"
-#include "harness/support/files.h"
 
 #include <map>
 
 namespace irfarm::store {
 
-using namespace record;
+using namespace model;
 
 namespace {
 
@@ -29,7 +29,7 @@ struct FailureRow : Failure {
 
 constexpr auto fieldsOf(const FailureRow*) {
   return std::tuple_cat(std::tuple{field("sample", &FailureRow::sample)},
-                        record::fieldsOf(static_cast<const Failure*>(nullptr)));
+                        model::fieldsOf(static_cast<const Failure*>(nullptr)));
 }
 
 /// Enumerators are stored by name, and booleans as 0 and 1.
@@ -38,22 +38,24 @@ using Stored =
     std::conditional_t<HasNames<Value>, std::string,
                        std::conditional_t<std::is_same_v<Value, bool>, std::uint8_t, Value>>;
 
-template <class Row, class Owner, class Value>
-h5::Column gather(const std::vector<Row>& rows, Value Owner::* member) {
+template <class Row, class Each>
+h5::Column gather(const std::vector<Row>& rows, const Each& each) {
+  using Value = typename Each::Type;
   std::vector<Stored<Value>> values;
   values.reserve(rows.size());
   for (const Row& row : rows) {
     if constexpr (HasNames<Value>)
-      values.push_back(nameOf(row.*member));
+      values.push_back(nameOf(each.in(row)));
     else
-      values.push_back(row.*member);
+      values.push_back(each.in(row));
   }
   return values;
 }
 
 /// Fills one member of every row from the column that `read` gives. The first sets their number.
-template <class Row, class Owner, class Value, class Read>
-void scatter(std::optional<std::vector<Row>>& rows, Value Owner::* member, Read read) {
+template <class Row, class Each, class Read>
+void scatter(std::optional<std::vector<Row>>& rows, const Each& each, Read read) {
+  using Value = typename Each::Type;
   h5::Column column = std::vector<Stored<Value>>();
   read(column);
   auto& values = std::get<std::vector<Stored<Value>>>(column);
@@ -63,9 +65,9 @@ void scatter(std::optional<std::vector<Row>>& rows, Value Owner::* member, Read 
     throw std::runtime_error("the columns of a table differ in length");
   for (std::size_t index = 0; index < values.size(); ++index) {
     if constexpr (HasNames<Value>)
-      (*rows)[index].*member = fromName<Value>(values[index]);
+      each.in((*rows)[index]) = fromName<Value>(values[index]);
     else
-      (*rows)[index].*member = std::move(values[index]);
+      each.in((*rows)[index]) = std::move(values[index]);
   }
 }
 
@@ -75,25 +77,19 @@ template <class Row>
 void writeTable(h5::File& file, const std::string& group, const std::vector<Row>& rows) {
   forEachField<Row>([&](const auto& each) {
     const std::string path = group + "/" + each.name;
-    file.writeColumn(path, gather(rows, each.member));
+    file.writeColumn(path, gather(rows, each));
     if (each.unit)
       file.writeAttribute(path, "unit", text(each.unit));
   });
 }
 
-using ColumnNames = std::initializer_list<std::string_view>;
-
-/// Reads the columns in `only`, or all if it is empty.
 template <class Row>
-void readTable(const h5::File& file, const std::string& group, std::vector<Row>& table,
-               ColumnNames only = {}) {
+void readTable(const h5::File& file, const std::string& group, std::vector<Row>& table) {
   std::optional<std::vector<Row>> rows;
   forEachField<Row>([&](const auto& each) {
-    if (only.size() > 0 && std::ranges::count(only, each.name) == 0)
-      return;
     const std::string path = group + "/" + each.name;
     if (!each.mayBeAbsent || file.has(path))
-      scatter(rows, each.member, [&](h5::Column& column) { file.readColumn(path, column); });
+      scatter(rows, each, [&](h5::Column& column) { file.readColumn(path, column); });
   });
   table = std::move(*rows);
 }
@@ -105,12 +101,12 @@ void writeHeader(h5::File& file, const Header& header) {
   writeTable(file, "run", std::vector{header});
 }
 
-Header readHeader(const h5::File& file, ColumnNames only = {}) {
+Header readHeader(const h5::File& file) {
   h5::Column version = std::vector<std::uint64_t>();
   file.readAttribute("/", "format_version", version);
   requireKnownFormat(std::get<std::vector<std::uint64_t>>(version).at(0));
   std::vector<Header> headers;
-  readTable(file, "run", headers, only);
+  readTable(file, "run", headers);
   return headers.at(0);
 }
 
@@ -169,45 +165,28 @@ void publishRunFile(const fs::path& path, const Run& run) {
                     [&](const auto& table) { writeTable(file, table.name, run.*table.member); });
                 writeTable(file, "machines", run.machines);
                 writeSamples(file, run.samples);
+                if (!run.profiles.counts.empty())
+                  forEachField<Profiles>([&](const auto& table) {
+                    writeTable(file, table.name, run.profiles.*table.member);
+                  });
               }));
 }
 
 Run readRunFile(const fs::path& path, Extent extent) {
   const h5::File file(path);
-  if (extent == Extent::Fingerprint)
-    return {.header = readHeader(file, {"started", "fingerprint"})};
-  if (extent == Extent::Names) {
-    Run run{.header = readHeader(file, {"started"})};
-    readTable(file, "subjects", run.subjects, {"name", "commit"});
-    return run;
-  }
+  Run run{.header = readHeader(file)};
+  readTable(file, "machines", run.machines);
   if (extent == Extent::Outline) {
-    Run run{.header = readHeader(file, {"id", "suite", "started", "purpose", "repository"})};
+    run.header.suiteText.clear();
     readTable(file, "subjects", run.subjects);
     return run;
   }
-  Run run{.header = readHeader(file)};
   forEachField<Run>([&](const auto& table) { readTable(file, table.name, run.*table.member); });
-  readTable(file, "machines", run.machines);
   if (extent == Extent::Whole)
     readSamples(file, run.samples);
-  checkIndices(run);
-  return run;
-}
-
-Run readMeasurements(const fs::path& path) {
-  const h5::File file(path);
-  Run run{.header = readHeader(file, {"suite_path", "purpose"})};
-  readTable(file, "subjects", run.subjects, {"name", "build_error"});
-  readTable(file, "workloads", run.workloads);
-  readTable(file, "cases", run.cases);
-  readTable(file, "machines", run.machines, {"key", "cpu", "cores", "threads"});
-  readTable(file, "samples", run.samples,
-            {"case",   "step",       "head",        "mode",     "round",
-             "shard",  "input_hash", "machine_key", "subject",  "status",
-             "cpu",    "wall",       "blocked",     "peak_rss", "instructions",
-             "device", "retried",    "shared_file", "writes",   "fits_cache"});
-  readReadings(file, run.samples);
+  if (extent == Extent::Whole && file.has("stacks"))
+    forEachField<Profiles>(
+        [&](const auto& table) { readTable(file, table.name, run.profiles.*table.member); });
   checkIndices(run);
   return run;
 }

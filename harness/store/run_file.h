@@ -2,7 +2,7 @@
 
 // A run as one HDF5 file, laid out as in docs/store.md.
 
-#include "harness/record/record.h"
+#include "harness/model/run.h"
 #include "harness/store/format.h"
 
 #include <filesystem>
@@ -13,12 +13,9 @@ namespace irfarm::store {
 std::string newRunId(double started);
 
 /// By write, sync and rename. Throws std::system_error, and then leaves `path` as it was.
-void publishRunFile(const std::filesystem::path& path, const record::Run& run);
+void publishRunFile(const std::filesystem::path& path, const model::Run& run);
 
 /// Throws NewerFormat, or another std::exception if the file is damaged.
-record::Run readRunFile(const std::filesystem::path& path, Extent extent);
-
-/// Only what verdicts rest on, with the suite's path and the types of machine. It throws likewise.
-record::Run readMeasurements(const std::filesystem::path& path);
+model::Run readRunFile(const std::filesystem::path& path, Extent extent);
 
 } // namespace irfarm::store

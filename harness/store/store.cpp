@@ -1,8 +1,10 @@
 #include "harness/store/store.h"
 
+#include "harness/base/support/error.h"
+#include "harness/base/support/text.h"
+#include "harness/model/binary.h"
+#include "harness/store/cached_file.h"
 #include "harness/store/run_file.h"
-#include "harness/support/error.h"
-#include "harness/support/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +14,7 @@
 
 namespace irfarm::store {
 
-using record::Run;
+using model::Run;
 
 namespace {
 
@@ -21,6 +23,15 @@ constexpr const char* partialSuffix = ".partial.h5";
 constexpr const char* journalSuffix = ".journal";
 
 fs::path withSuffix(const fs::path& stem, const char* suffix) { return stem.string() + suffix; }
+
+Run outlineOf(const fs::path& runFile) {
+  const CachedFile cached(runFile, "outline");
+  if (std::optional<std::string> bytes = cached.read())
+    return fromBytes<Run>(std::move(*bytes));
+  Run run = readRunFile(runFile, Extent::Outline);
+  cached.write(toBytes(run));
+  return run;
+}
 
 /// The files of each run, the most telling first, with the newest run first.
 std::vector<std::vector<fs::path>> filesByRun(const fs::path& folder) {
@@ -53,7 +64,7 @@ std::string newRunId(double started) {
                      std::random_device()() & 0xfffff);
 }
 
-std::uint32_t OpenRun::add(const record::Machine& machine) {
+std::uint32_t OpenRun::add(const model::Machine& machine) {
   const auto index = std::ranges::find(content.machines, machine) - content.machines.begin();
   if (std::cmp_equal(index, content.machines.size())) {
     journal.append(machine);
@@ -62,14 +73,14 @@ std::uint32_t OpenRun::add(const record::Machine& machine) {
   return static_cast<std::uint32_t>(index);
 }
 
-void OpenRun::add(std::vector<record::Sample> samples) {
+void OpenRun::add(std::vector<model::Sample> samples) {
   if (samples.empty())
     return;
   journal.append(samples);
   std::ranges::move(samples, std::back_inserter(content.samples));
 }
 
-void OpenRun::add(const std::vector<record::Binary>& binaries) {
+void OpenRun::add(const std::vector<model::Binary>& binaries) {
   if (binaries.empty())
     return;
   journal.append(binaries);
@@ -78,7 +89,7 @@ void OpenRun::add(const std::vector<record::Binary>& binaries) {
 
 fs::path OpenRun::publish(bool complete) {
   content.header.complete = complete;
-  content.header.finished = record::secondsSince1970();
+  content.header.finished = model::secondsSince1970();
   fs::path path = withSuffix(stem, complete ? finishedSuffix : partialSuffix);
   publishRunFile(path, content);
   if (complete) {
@@ -95,7 +106,7 @@ std::optional<Run> Store::read(const fs::path& path, Extent extent) const {
   };
   try {
     if (path.extension() != journalSuffix)
-      return readRunFile(path, extent);
+      return extent == Extent::Outline ? outlineOf(path) : readRunFile(path, extent);
     JournalContent content = readJournal(path, extent);
     if (content.damagedLines > 0)
       passOver(fmt::format(" is damaged: {} passed over", countOf(content.damagedLines, "line")));
@@ -116,7 +127,16 @@ std::vector<Entry> Store::list(Extent extent) const {
                                  "names another",
                                  folder.string()));
   std::vector<Entry> entries;
+  std::set<std::string> names;
+  const bool isFirst = outlines.empty();
   for (std::vector<fs::path>& files : filesByRun(folder)) {
+    const std::string name = files.front().filename();
+    if (const auto known = outlines.find(name);
+        known != outlines.end() && extent == Extent::Outline) {
+      entries.push_back({std::move(files.front()), known->second});
+      continue;
+    }
+    names.insert(name);
     // A journal outgrows its partial file once the run is resumed.
     if (std::error_code ignored;
         files.front().native().ends_with(partialSuffix) &&
@@ -124,10 +144,15 @@ std::vector<Entry> Store::list(Extent extent) const {
       std::ranges::reverse(files);
     for (const fs::path& path : files)
       if (std::optional<Run> run = read(path, extent)) {
+        if (extent == Extent::Outline && path == files.front() &&
+            path.extension() == finishedSuffix && run->header.complete)
+          outlines[name] = *run;
         entries.push_back({path, std::move(*run)});
         break;
       }
   }
+  if (isFirst)
+    CachedFile::removeOrphans(folder, names);
   // By the time in each, as a file may have been renamed.
   std::ranges::sort(entries, std::greater(),
                     [](const Entry& entry) { return entry.run.header.started; });
@@ -141,7 +166,7 @@ std::optional<Run> Store::load(const Entry& entry, Extent extent) const {
 std::optional<Run> Store::findComplete(std::uint64_t fingerprint, const Filter& accepts) const {
   if (!fs::is_directory(folder))
     return std::nullopt;
-  for (const Entry& entry : list(Extent::Fingerprint))
+  for (const Entry& entry : list(Extent::Outline))
     if (!entry.isJournal() && entry.run.header.fingerprint == fingerprint)
       if (std::optional<Run> run = load(entry); run && run->header.complete && accepts(*run))
         return run;
@@ -150,7 +175,7 @@ std::optional<Run> Store::findComplete(std::uint64_t fingerprint, const Filter& 
 
 OpenRun Store::start(Run plan) const {
   fs::create_directories(folder);
-  plan.header.started = record::secondsSince1970();
+  plan.header.started = model::secondsSince1970();
   plan.header.id = newRunId(plan.header.started);
   const fs::path stem = folder / plan.header.id;
   Journal journal = Journal::create(withSuffix(stem, journalSuffix), plan);

@@ -1,4 +1,4 @@
-#include "harness/record/json.h"
+#include "harness/model/json.h"
 #include "harness/store/run_file.h"
 #include "harness/store/store.h"
 
@@ -8,11 +8,11 @@
 namespace irfarm::store {
 namespace {
 
-using namespace record;
+using namespace model;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string textOf(const record::Run& run) {
+std::string textOf(const model::Run& run) {
   return toText({encode(run.header), encode(run), encode(run.machines), encode(run.samples)});
 }
 
@@ -35,8 +35,8 @@ protected:
   static std::vector<Sample> pair(std::uint32_t round) {
     return {{.head = 1,
              .round = round,
-             .cpuSeconds = 0.1 + round,
-             .readings = {{intern({"parse", "cpu", "s"}), 1.0 / 3}}},
+             .totals = {{metrics::cpu, 0.1 + round}},
+             .readings = {{intern({"parse", metrics::cpu, "s"}), 1.0 / 3}}},
             {.head = 1,
              .round = round,
              .subject = 1,
@@ -92,7 +92,7 @@ TEST_F(StoreTest, ALostMachineLineGivesNoSampleAnotherHost) {
   std::string text = readFile(entry.path);
   text[text.find("node")] = 'm';
   writeFile(entry.path, text);
-  const record::Run run = *store.load(entry);
+  const model::Run run = *store.load(entry);
   EXPECT_EQ(run.machines.at(run.samples.front().machine).host, "");
   EXPECT_EQ(run.machines.at(run.samples.back().machine).host, "second");
 }

@@ -44,7 +44,8 @@ using Stream = struct StreamHandle*;
 
 #define IRFARM_CUDA_CONSTANTS(X)                                                                   \
   X(streamNonBlocking, CU_STREAM_NON_BLOCKING, 1)                                                  \
-  X(eventDefault, CU_EVENT_DEFAULT, 0)                                                             \
+  X(contextBlockingSync, CU_CTX_SCHED_BLOCKING_SYNC, 4)                                            \
+  X(eventBlockingSync, CU_EVENT_BLOCKING_SYNC, 1)                                                  \
   X(eventDisableTiming, CU_EVENT_DISABLE_TIMING, 2)                                                \
   X(hostAllocDeviceMap, CU_MEMHOSTALLOC_DEVICEMAP, 2)                                              \
   X(jitErrorLog, CU_JIT_ERROR_LOG_BUFFER, 5)                                                       \
@@ -53,6 +54,8 @@ using Stream = struct StreamHandle*;
   X(capabilityMinor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                             \
   X(poolsSupported, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 115)                               \
   X(poolReleaseThreshold, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, 4)                                    \
+  X(functionLocalBytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                     \
+  X(functionRegisters, CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                              \
   X(functionMaxThreads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)
 
 /// Each with the suffix of its symbol, and its parameters.
@@ -65,6 +68,7 @@ using Stream = struct StreamHandle*;
   X(cuDeviceGet, , int*, int)                                                                      \
   X(cuDeviceGetName, , char*, int, int)                                                            \
   X(cuDeviceGetAttribute, , int*, int, int)                                                        \
+  X(cuDevicePrimaryCtxSetFlags, _v2, int, unsigned)                                                \
   X(cuDevicePrimaryCtxRetain, , Context*, int)                                                     \
   X(cuDevicePrimaryCtxRelease, _v2, int)                                                           \
   X(cuCtxPushCurrent, _v2, Context)                                                                \

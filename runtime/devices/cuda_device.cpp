@@ -219,6 +219,14 @@ public:
     return timeline.kernelSeconds(stateOf(queue).index);
   }
 
+  KernelUsage usageOf(std::uint32_t kernel) override {
+    Scope scope(gpu);
+    KernelUsage usage;
+    gpu.driver.cuFuncGetAttribute(&usage.registers, cuda::functionRegisters, kernels[kernel]);
+    gpu.driver.cuFuncGetAttribute(&usage.localBytes, cuda::functionLocalBytes, kernels[kernel]);
+    return usage;
+  }
+
 private:
   QueueState& stateOf(Queue queue) {
     std::scoped_lock lock(mutex);

@@ -80,6 +80,8 @@ Gpu::Gpu(unsigned ordinal) {
   std::array<char, 256> text{};
   driver.cuDeviceGetName(text.data(), static_cast<int>(text.size() - 1), device);
   name = text.data();
+  // By default a wait spins, which takes a core from other ranks and counts as CPU time.
+  driver.cuDevicePrimaryCtxSetFlags(device, contextBlockingSync);
   Context retained = nullptr;
   driver.cuDevicePrimaryCtxRetain(&retained, device);
   context = {retained, [this](Context) { driver.cuDevicePrimaryCtxRelease.attempt(device); }};

@@ -31,7 +31,7 @@ Shared<Event> Timeline::takeEvent(bool timed) {
     spare[timed].pop_back();
   }
   if (!event)
-    gpu.driver.cuEventCreate(&event, timed ? eventDefault : eventDisableTiming);
+    gpu.driver.cuEventCreate(&event, eventBlockingSync | (timed ? 0 : eventDisableTiming));
   // Recording it again does not disturb a stream that was told to wait for it.
   return {event, [this, timed](Event used) {
             std::scoped_lock lock(spareMutex);

@@ -38,6 +38,12 @@ struct Launch {
   std::string_view label; ///< Starts any error message, and lives as long as the module.
 };
 
+/// What each thread of a kernel takes on a GPU.
+struct KernelUsage {
+  int registers = 0;
+  int localBytes = 0; ///< Spilled registers, and the stack.
+};
+
 class Device {
 public:
   virtual ~Device() = default;
@@ -74,6 +80,7 @@ public:
   /// What the device's own clock has counted for the kernels of `queue` that it knows to have
   /// ended, as all have that a `synchronize` covered. Only a real GPU has such a clock.
   virtual std::optional<double> kernelSeconds(Queue) { return std::nullopt; }
+  virtual KernelUsage usageOf(std::uint32_t /*kernel*/) { return {}; }
 };
 
 /// Opens the device that `module` was compiled for, and loads its kernels. The module must outlive

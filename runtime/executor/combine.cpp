@@ -10,6 +10,10 @@ namespace {
 
 using module::Combiner;
 
+struct Bfloat {
+  std::uint16_t bits;
+};
+
 template <Combiner Kind, typename T>
 T apply(T left, T right) {
   if constexpr (std::is_same_v<T, bool>) {
@@ -17,6 +21,8 @@ T apply(T left, T right) {
   } else if constexpr (std::is_same_v<T, std::uint16_t>) {
     // A float has enough bits that rounding twice gives the same as rounding once.
     return narrowToHalf(apply<Kind>(widenHalf(left), widenHalf(right)));
+  } else if constexpr (std::is_same_v<T, Bfloat>) {
+    return {narrowToBfloat(apply<Kind>(widenBfloat(left.bits), widenBfloat(right.bits)))};
   } else if constexpr (Kind == Combiner::Add || Kind == Combiner::Mul) {
     using Wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>;
     auto x = static_cast<Wide>(+left);
@@ -68,6 +74,7 @@ void combine(Combiner combiner, module::Element element, std::span<std::uint8_t>
   case F16: return combineAs<std::uint16_t>(combiner, total, part);
   case F32: return combineAs<float>(combiner, total, part);
   case F64: return combineAs<double>(combiner, total, part);
+  case BF16: return combineAs<Bfloat>(combiner, total, part);
   }
   // clang-format on
 }

@@ -66,6 +66,20 @@ std::string Timeline::profile() const {
       table(transfers, [&](std::uint32_t at) { return transferName(at); }));
 }
 
+std::string Timeline::kernelReport(Device& device) const {
+  std::scoped_lock lock(mutex);
+  std::vector<std::string> rows;
+  for (std::uint32_t number = 0; number < kernels.size(); ++number)
+    if (const Total& total = kernels[number]; total.count > 0) {
+      const KernelUsage usage = device.usageOf(number);
+      rows.push_back(fmt::format(
+          R"({{"name": {}, "launches": {}, "seconds": {:.9f}, "registers": {}, "local_bytes": {}}})",
+          jsonString(module.kernels[number]->name), total.count, total.microseconds / 1e6,
+          usage.registers, usage.localBytes));
+    }
+  return fmt::format("[\n  {}]\n", fmt::join(rows, ",\n  "));
+}
+
 std::string Timeline::trace() const {
   std::scoped_lock lock(mutex);
   std::map<Lane, std::size_t> threads;

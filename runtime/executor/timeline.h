@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/module/module.h"
+#include "runtime/devices/device.h"
 
 #include <chrono>
 #include <mutex>
@@ -38,6 +38,8 @@ public:
 
   /// The mean times of all that ran, as `irfarm-compile --profile` reads them.
   std::string profile() const;
+  /// A JSON list of the kernels that ran, with the time of all their launches.
+  std::string kernelReport(Device& device) const;
   /// In Chrome's trace event format.
   std::string trace() const;
 

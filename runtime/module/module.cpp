@@ -32,7 +32,7 @@ std::uint64_t checksum(std::string_view bytes) {
 }
 
 std::string_view elementName(Element element) {
-  constexpr std::array names{"i1", "i8", "i16", "i32", "i64", "f16", "f32", "f64"};
+  constexpr std::array names{"i1", "i8", "i16", "i32", "i64", "f16", "f32", "f64", "bf16"};
   return names.at(static_cast<std::size_t>(element));
 }
 
@@ -66,7 +66,7 @@ void verifyContents(const ModuleT& module) {
 } // namespace
 
 unsigned bitWidth(Element element) {
-  constexpr std::array widths{1U, 8U, 16U, 32U, 64U, 16U, 32U, 64U};
+  constexpr std::array widths{1U, 8U, 16U, 32U, 64U, 16U, 32U, 64U, 16U};
   return widths[static_cast<std::size_t>(element)];
 }
 

@@ -66,7 +66,7 @@ TEST(Bytecode, OperandsMustBeInRange) {
   EXPECT_THAT(problemWith({99}), HasSubstr("opcode 99"));
   EXPECT_THAT(problemWith({MoveScalar, 0, 4}), HasSubstr("scalar register 4 is not below 4"));
   EXPECT_THAT(problemWith({Free, 7}), HasSubstr("tensor register 7"));
-  EXPECT_THAT(problemWith({Allocate, 0, 8, 0, 0}), HasSubstr("element type 8"));
+  EXPECT_THAT(problemWith({Allocate, 0, 9, 0, 0}), HasSubstr("element type 9"));
   EXPECT_THAT(problemWith({Allocate, 0, 0, 1, 9, 0}), HasSubstr("scalar register 9"));
   EXPECT_THAT(problemWith({Binary, 0, 99, 0, 0, 0}), HasSubstr("scalar operation 99"));
   EXPECT_THAT(problemWith({Opcode::Constant, 0, 0}), HasSubstr("constant 0"));

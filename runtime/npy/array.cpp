@@ -1,6 +1,7 @@
 #include "runtime/npy/array.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <fmt/core.h>
@@ -32,6 +33,8 @@ std::string formatElement(const Array& array, std::int64_t index) {
     return std::to_string(elementAt<std::int64_t>(array, index));
   case module::Element::F16:
     return fmt::format("{:.5g}", widenHalf(elementAt<std::uint16_t>(array, index)));
+  case module::Element::BF16:
+    return fmt::format("{:.4g}", widenBfloat(elementAt<std::uint16_t>(array, index)));
   case module::Element::F32:
     return fmt::format("{}", elementAt<float>(array, index));
   case module::Element::F64:
@@ -80,6 +83,13 @@ std::uint16_t narrowToHalf(float value) {
   // The leading bit, and any carry from rounding, add to the exponent's field.
   auto significand = static_cast<int>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
   return sign | (((exponent + 14) << 10) + significand);
+}
+
+float widenBfloat(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
+
+std::uint16_t narrowToBfloat(float value) {
+  auto bits = std::bit_cast<std::uint32_t>(value);
+  return (std::isnan(value) ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
 std::string formatElements(const Array& array) {

@@ -19,6 +19,10 @@ float widenHalf(std::uint16_t bits);
 /// Rounds to the nearest, and ties to even.
 std::uint16_t narrowToHalf(float value);
 
+/// The same for a bf16.
+float widenBfloat(std::uint16_t bits);
+std::uint16_t narrowToBfloat(float value);
+
 /// Nested lists, such as `[[1, 2], [3, 4]]`. Of a large array, only the ends of each dimension.
 std::string formatElements(const Array& array);
 

@@ -15,8 +15,9 @@ using module::InputError;
 constexpr std::size_t maxDimensions = 64;
 /// What version 1 can hold. Only record types need more.
 constexpr std::size_t maxHeaderBytes = 0xffff;
-/// In the order of module::Element.
-constexpr std::array<std::string_view, 8> typeCodes{"b1", "i1", "i2", "i4", "i8", "f2", "f4", "f8"};
+/// In the order of module::Element. NumPy has no bf16, and ml_dtypes saves one as two raw bytes.
+constexpr std::array<std::string_view, 9> typeCodes{"b1", "i1", "i2", "i4", "i8",
+                                                    "f2", "f4", "f8", "V2"};
 
 std::string_view skip(std::string_view text, std::string_view characters) {
   return text.substr(std::min(text.size(), text.find_first_not_of(characters)));

@@ -47,6 +47,8 @@ T elementOf(const Array& array, std::size_t index) {
 double floatAt(const Array& array, std::size_t index) {
   if (array.element == Element::F16)
     return widenHalf(elementOf<std::uint16_t>(array, index));
+  if (array.element == Element::BF16)
+    return widenBfloat(elementOf<std::uint16_t>(array, index));
   return array.element == Element::F32 ? elementOf<float>(array, index)
                                        : elementOf<double>(array, index);
 }

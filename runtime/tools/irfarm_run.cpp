@@ -42,6 +42,8 @@ int parseAndRun(int argc, char** argv) {
   app.set_version_flag("--version", "irfarm-run " IRFARM_VERSION);
   app.add_option("module", options.module, "The .irm file")->required();
   app.add_option("--function", options.function, "A public function")->capture_default_str();
+  bool listsSignatures = false;
+  app.add_flag("--signatures", listsSignatures, "List the public functions, and run nothing");
   app.add_option("--input", options.inputs, "One .npy file for each argument; a scalar has rank 0")
       ->type_name("@FILE")
       ->allow_extra_args(false)
@@ -63,6 +65,8 @@ int parseAndRun(int argc, char** argv) {
       ->check(CLI::Range(1U, maxReplicas));
   app.add_option("--profile", options.profile, "Write times for irfarm-compile --profile")
       ->type_name("FILE");
+  app.add_option("--kernels", options.kernels, "Write each kernel's time, registers and spills")
+      ->type_name("FILE");
   app.add_option("--trace", options.trace, "Write a Chrome trace of kernels and transfers")
       ->type_name("FILE");
   app.add_option("--legacy", legacy, "Use an earlier algorithm, with its known regression")
@@ -73,6 +77,10 @@ int parseAndRun(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : badInput;
+  }
+  if (listsSignatures) {
+    std::cout << listSignatures(options.module);
+    return 0;
   }
   options.legacy.insert(legacy.begin(), legacy.end());
   std::ranges::transform(watches, std::back_inserter(options.watches), parseWatch);

@@ -63,16 +63,20 @@ void concerning(const std::string& subject, Work work) {
   }
 }
 
-void checkCount(const module::FunctionT& function, std::string_view flag, std::size_t given,
-                const std::vector<std::unique_ptr<module::TypeT>>& types) {
-  if (given == types.size())
-    return;
+std::string typeList(const std::vector<std::unique_ptr<module::TypeT>>& types) {
   std::vector<std::string> names;
   names.reserve(types.size());
   for (const auto& type : types)
     names.push_back(typeName(*type));
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+void checkCount(const module::FunctionT& function, std::string_view flag, std::size_t given,
+                const std::vector<std::unique_ptr<module::TypeT>>& types) {
+  if (given == types.size())
+    return;
   throw InputError(fmt::format("@{} needs {} {} ({}), and got {}", function.name, types.size(),
-                               flag, fmt::join(names, ", "), given));
+                               flag, typeList(types), given));
 }
 
 class Metrics {
@@ -128,7 +132,7 @@ std::string pathFor(std::string path, unsigned replica) {
 
 void requireOutputsApart(const RunOptions& options) {
   std::vector<std::string> outputs = options.outputs;
-  outputs.insert(outputs.end(), {options.metrics, options.profile, options.trace});
+  outputs.insert(outputs.end(), {options.metrics, options.profile, options.trace, options.kernels});
   for (const WatchRequest& watch : options.watches)
     outputs.push_back(watch.file);
   std::set inputs{options.module};
@@ -161,7 +165,7 @@ public:
     checkCount(*function, "--input", options.inputs.size(), function->arguments);
     if (!options.outputs.empty())
       checkCount(*function, "--output", options.outputs.size(), function->results);
-    if (!options.profile.empty() || !options.trace.empty())
+    if (!options.profile.empty() || !options.trace.empty() || !options.kernels.empty())
       timeline = std::make_unique<Timeline>(module, !options.trace.empty());
     for (Replica& replica : replicas)
       prepare(replica);
@@ -188,6 +192,8 @@ public:
 
   void teardown(Metrics& metrics) {
     count(metrics);
+    if (!options.kernels.empty())
+      writeFile(options.kernels, timeline->kernelReport(*replicas.front().device));
     for (Replica& replica : replicas) {
       std::vector<Array> results = replica.executor->fetch(*function, replica.values);
       for (Watch& watch : replica.watches)
@@ -312,6 +318,18 @@ private:
 };
 
 } // namespace
+
+std::string listSignatures(const std::string& path) {
+  std::string text;
+  concerning(path, [&] {
+    const module::ModuleT module = module::deserialize(readFile(path, module::fileMagic));
+    for (const auto& function : module.functions)
+      if (function->exported)
+        text += fmt::format("{}({}) -> ({})\n", function->name, typeList(function->arguments),
+                            typeList(function->results));
+  });
+  return text;
+}
 
 void run(const RunOptions& options) {
   requireOutputsApart(options);

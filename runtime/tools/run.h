@@ -28,10 +28,14 @@ struct RunOptions {
   std::string metrics;              ///< No metrics when empty.
   std::string profile;
   std::string trace;
+  std::string kernels;
   unsigned replicas = 1;
   std::vector<WatchRequest> watches;
   std::set<std::string> legacy;
 };
+
+/// A line for each public function, as "main(tensor<?xf32>) -> (f32)". Throws module::InputError.
+std::string listSignatures(const std::string& path);
 
 /// Loads a module and calls one function. Throws module::InputError and ExecutionError.
 void run(const RunOptions& options);

@@ -23,6 +23,8 @@ from slurm import slurm  # noqa: F401 (a fixture)
 from suites import toml
 from viewer import browser, viewer  # noqa: F401 (fixtures)
 
+pytest_plugins = ["skips"]
+
 BIN = Path(os.environ.get("IRFARM_BIN_DIR", Path(__file__).parents[3] / "build/bin")).absolute()
 IRFARM = str(BIN / "irfarm")
 PATIENCE = int(os.environ.get("IRFARM_TEST_PATIENCE", "120"))

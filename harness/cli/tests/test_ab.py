@@ -90,7 +90,7 @@ def test_samples_are_kept_on_request(farm):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["true"], "B is required"),
+        ([], "A is required"),
         (["true", " "], "empty"),
         (["true", "no-such-program x"], "'no-such-program'"),
         (["true", "echo 'x"], "unclosed quote"),
@@ -100,3 +100,58 @@ def test_samples_are_kept_on_request(farm):
 )
 def test_mistakes(farm, arguments, cause):
     assert cause in farm.cli("ab", *arguments, status=2).stderr
+
+
+BUSY = "awk 'BEGIN { for (i = 0; i < {n}; i++) sum += i }'"
+
+
+def answer(farm, *arguments, status=0):
+    return json.loads(farm.cli("ab", *arguments, "--format", "json", status=status).stdout)
+
+
+def test_one_command_is_measured_and_three_are_judged_against_the_first(farm):
+    assert farm.cli("ab", "true", *QUICK).stdout.startswith("MEASURED: A alone")
+    commands = ["true", "true x", BUSY.replace("{n}", "3e6"), "--threshold", "900%"]
+    result = answer(farm, *commands, status=1)
+    assert (result["head"], result["verdict"]) == ("C", "regressed")
+    assert [each["head"] for each in result["comparisons"]] == ["B", "C"]
+    junit = farm.cli("ab", *commands, "--format", "junit", status=1).stdout
+    assert junit.count("<testsuite ") == 2
+
+
+def test_parameters_reach_commands_and_their_own_prepare(farm):
+    prepare = ["-p", "touch 'pa{v}'", "-p", "touch 'pb{v}'"]
+    lists = ["-L", "v", "-x,y\\,z", "-P", "n", 2, 4, "-D", 2]
+    result = answer(farm, "touch a{v}{n}", "touch b{v}{n} {{other}}", *prepare, *lists, *QUICK)
+    made = {f"{side}{v}{n}" for side in "ab" for v in ("-x", "y,z") for n in (2, 4)}
+    made |= {"pa-x", "pay,z", "pb-x", "pby,z", "{{other}}", "tmp"}
+    assert {path.name for path in farm.root.iterdir()} == made
+    assert row(result["cases"], workload="v=-x n", size=4, metric="cpu")["samples"] == 2
+
+
+def test_a_lone_command_compares_its_own_variants(farm):
+    result = answer(farm, "true {flags}", "-L", "flags", "-O1 -g,-O2", *QUICK)
+    assert (result["base"], result["head"]) == ("flags=-O1 -g", "flags=-O2")
+    result = answer(farm, "true {version}", "-L", "version", "16,19,22", *QUICK)
+    assert [each["head"] for each in result["comparisons"]] == ["version=19", "version=22"]
+
+
+@pytest.mark.parametrize("guard", ["", "test {n} != 1; "])
+def test_a_numeric_scan_gives_an_exponent(farm, guard):
+    square = guard + BUSY.replace("{n}", "{n} * {n}")
+    (growth,) = answer(farm, square, "-L", "n", "400,800,1600,1700")["scaling"][:1]
+    assert 1.3 < growth["head_exponent"] < 2.7
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["true", "-P", "n", 1, 3], "no command holds {n}"),
+        (["true {n}", "-P", "n", 1, "1e9"], "-D sets a larger step"),
+        (["true {n}", "-P", "n", "a", "b"], "-L takes words"),
+        (["true {n}", "-L", "n", "a,a"], "given twice"),
+        (["true", "true", "true", "-p", "true", "-p", "true"], "once for each command"),
+    ],
+)
+def test_bad_parameters_are_refused(farm, arguments, message):
+    assert message in farm.cli("ab", *arguments, status=2).stderr

@@ -8,14 +8,14 @@ import pytest
 ROOT = Path(__file__).parents[3]
 PARTS = ("harness", "runtime", "compiler")
 PAGE = (ROOT / "docs/architecture.md").read_text()
-ORDER = re.findall(r"^\| `(\w+/\w+)` \|", PAGE, re.MULTILINE)
+ORDER = re.findall(r"^\| `(\w+/[\w/]+)` \|", PAGE, re.MULTILINE)
 
 # A pattern for a library's headers and CMake targets, and the one place that may see it.
 CONFINED = {
-    r"mpi\.h|mpi-ext\.h|MPI::": "harness/farm",
+    r"mpi\.h|mpi-ext\.h|MPI::": "harness/lab/farm",
     r"hdf5|H5|HDF5::": "harness/store",
-    r"hwloc|PkgConfig::HWLOC": "harness/measure",
-    r"toml": "harness/suite",
+    r"hwloc|PkgConfig::HWLOC": "harness/lab/measure",
+    r"toml": "harness/define/suite",
     r"Kokkos": "runtime/devices",
     r"(llvm|mlir|lld)/|LLVM[A-Z]|MLIR[A-Z]|irfarm_(llvm|mlir)$": "compiler",
 }
@@ -26,7 +26,9 @@ PRODUCT_CALL = re.compile(
 
 
 def folder_of(path):
-    return "/".join(Path(path).parts[:2])
+    """The nearest that is in a table."""
+    above = (str(each) for each in Path(path).parents)
+    return next((each for each in above if each in ORDER), str(Path(path).parent))
 
 
 def files(*patterns):
@@ -41,14 +43,13 @@ def is_allowed(user, used):
     if used not in ORDER:
         homes = [home for pattern, home in CONFINED.items() if re.match(pattern, used)]
         return all(f"{user}/".startswith(f"{home}/") for home in homes)
-    if Path(user).parent != Path(used).parent:
+    if Path(user).parts[0] != Path(used).parts[0]:
         return user.startswith("compiler/") and used == "runtime/module"
     return ORDER.index(used) <= ORDER.index(user)
 
 
 def includes():
     for path, text in files("*.cpp", "*.h"):
-        # harness/phases/google_benchmark.cpp reads that library's output.
         if not FOR_TESTS.search(path.stem.removeprefix("google_benchmark")):
             for header in re.findall(r'^\s*#\s*include\s*[<"](.*?)[>"]', text, re.MULTILINE):
                 assert ".." not in header, f"{path}: name {header} from the root"
@@ -68,7 +69,9 @@ def links():
 
 
 def test_the_page_lists_every_folder():
-    assert sorted(ORDER) == sorted({folder_of(path) for path, _ in files("CMakeLists.txt")})
+    folders = {path.parent for path, _ in files("CMakeLists.txt")}
+    listed = [each for each in folders if each.parts[0] == "harness" or len(each.parts) == 2]
+    assert sorted(ORDER) == sorted(map(str, listed))
 
 
 @pytest.mark.parametrize("uses", [includes, links])
@@ -81,11 +84,11 @@ def test_dependencies_run_one_way(uses):
 @pytest.mark.parametrize(
     ("user", "used"),
     [
-        ("harness/suite", "harness/plan"),
-        ("harness/stats", "harness/support"),
+        ("harness/define/suite", "harness/define/plan"),
+        ("harness/base/stats", "harness/base/support"),
         ("harness/cli", "runtime/npy"),
         ("harness/cli", "mpi.h"),
-        ("harness/history", "HDF5::HDF5"),
+        ("harness/inquire/history", "HDF5::HDF5"),
         ("runtime/tools", "llvm/ADT/StringRef.h"),
         ("runtime/graph", "Kokkos_Core.hpp"),
         ("compiler/codegen", "runtime/devices"),

@@ -32,7 +32,7 @@ def test_commands_options_choices_and_families(offered):
 def test_an_option_that_is_joined_to_its_value(offered):
     for line in ("compare --format=j", "compare --format = j"):
         assert offered(line) == ["json", "junit"]
-    assert offered("history --format =") == ["html", "json", "text"]
+    assert offered("history --format =") == ["html", "json", "markdown", "text"]
 
 
 def test_files_are_left_to_the_shell(offered):

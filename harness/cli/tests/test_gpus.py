@@ -137,3 +137,43 @@ def test_kernels_run_on_a_gpu_and_compiling_takes_none(farm, target):
         assert (bool(each["gpus"]), each["device"] > 0) == (on_gpu, on_gpu)
         assert not on_gpu or each["mode"] == "interleaved"
     assert row(farm.compare()["cases"], phase="run-total", metric="device")["head"] > 0
+
+
+@bundled
+@pytest.mark.usefixtures("four_gpus")
+def test_the_cause_of_more_device_time_is_a_kernel(farm):
+    farm.cli("generate", "reductions", "--size", 2, "--param", "extent=40", "-o", "twin.mlir")
+    command = [BIN / "irfarm-compile", "twin.mlir", "-o", "twin.irm", "--target", "simt"]
+    subprocess.run(command, cwd=farm.root, check=True)
+    farm.env["IRFARM_FAKE_CUDA_TWIN"] = str(farm.root / "twin.irm")
+    subjects = {"a": {}, "b": {"env": {"IRFARM_FAKE_CUDA_SPILLS": "64"}}}
+    farm.suite(REDUCTIONS, subjects=subjects, metric="device", pairing="auto", max_samples=12)
+    assert "0 → 64 B of spills" in " ".join(farm.run().stdout.split())
+    cause = farm.compare(status=1)["findings"][0]["causes"][0]
+    assert cause["function"].encode() in (farm.root / "twin.irm").read_bytes()
+    assert cause["head"] > 2 * cause["base"]
+    assert cause["head_kernel"] == {"registers": 32, "local_bytes": 64}
+
+
+@bundled
+@pytest.mark.usefixtures("four_gpus")
+def test_auto_compiles_for_the_gpu_and_passes_over_one_that_is_too_old(farm):
+    logged = f'#!/bin/sh\necho "$@" >> {farm.root}/calls\nexec {BIN}/irfarm-compile "$@"\n'
+    farm.write("own/bin/irfarm-compile", logged, executable=True)
+    (farm.root / "own/bin/irfarm-run").symlink_to(BIN / "irfarm-run")
+    subjects = {"a": {"prefix": "own"}}
+    farm.env["IRFARM_FAKE_GPU_CAPABILITY"] = "87"
+    farm.suite(REDUCTIONS | ONCE | {"stop_after": "codegen"}, exclusive(), subjects=subjects)
+    farm.run()
+    assert "--gpu-arch sm_86" in farm.lines("calls")[-1]
+    farm.env["IRFARM_FAKE_GPU_CAPABILITY"] = "61"
+    farm.suite(REDUCTIONS | ONCE, subjects=subjects)
+    assert "running on the host: a GPU is sm_61" in " ".join(farm.run().stderr.split())
+
+
+@pytest.mark.usefixtures("four_gpus")
+def test_a_rank_has_its_own_cache_of_compiled_kernels(farm):
+    farm.suite(workload("echo $CUDA_CACHE_PATH >> caches", gpus=1))
+    farm.run()
+    (cache,) = set(farm.lines("caches"))
+    assert cache.startswith(str(farm.scratch))

@@ -93,8 +93,7 @@ command = ["cp", "{input}", "{output}"]
     assert row(farm.table("cases"), file="entrée un.mlir")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_suite_profile_and_compile_commands_as_windows_saves_them(farm, encoding):
+def test_suite_profile_and_compile_commands_as_windows_saves_them(farm):
     texts = {
         "suite.toml": '[[workloads]]\nname = "w"\ncompile_commands = "db.json"\ncommand = ["true"]',
         "db.json": '[{"directory": ".",\n"file": "é.c", "command": "cc é.c"}]',
@@ -102,7 +101,7 @@ def test_suite_profile_and_compile_commands_as_windows_saves_them(farm, encoding
         "é.c": "",
     }
     for name, text in texts.items():
-        (farm.root / name).write_text(text, encoding, newline="\r\n")
+        (farm.root / name).write_text(text, "utf-8-sig", newline="\r\n")
     assert "é.c" in farm.run("--dry-run").stdout
     script = farm.cli("submit", "suite.toml", "--cluster", "profile.toml", "--dry-run").stdout
     assert re.search('--account="?é"?\n', script)

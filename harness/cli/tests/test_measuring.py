@@ -17,7 +17,7 @@ def test_mlir_timing(farm, form):
     farm.run()
     result = farm.compare()
     assert row(result["cases"] + result["unjudged"], phase="Parser", metric="wall")["head"] > 0
-    assert {each["mode"] for each in farm.table("samples")} == {"interleaved"}
+    assert {each["mode"] for each in farm.table("samples")} == {"interleaved", "duet"}
 
 
 @needs("clang-22")

@@ -107,7 +107,8 @@ def test_the_bundled_tools_can_be_counted(farm):
 @bundled
 def test_device_time_where_nothing_ran_on_a_gpu_is_missing(farm):
     farm.write("m.mlir", "func.func @main() {\n  return\n}\n")
-    farm.suite({"name": "w", "files": ["m.mlir"], "target": "cuda"}, metric="device")
+    farm.suite({"name": "w", "files": ["m.mlir"]}, metric="device")
+    farm.env["CUDA_VISIBLE_DEVICES"] = ""
     farm.run(status=3)
     assert row(farm.compare(status=3)["cases"], metric="device")["verdict"] == "missing"
 

@@ -243,7 +243,8 @@ def test_junit_has_a_test_for_each_verdict(farm):
     farm.suite(counting(name=MARKUP, sizes=SIZES), breaking(farm), both, subjects=costs(a=1, b=20))
     farm.run(status=3)
     result = json.loads(write(farm, "json"))
-    verdicts = [each["verdict"] for each in result["cases"] + result["scaling"]]
+    totals = [each for each in result["totals"] if each["verdict"] != "inconclusive"]
+    verdicts = [each["verdict"] for each in totals + result["cases"] + result["scaling"]]
     for arguments, unsure in (([], "skipped"), (["--strict"], "error")):
         (suite,) = ET.fromstring(write(farm, "junit", *arguments))
         expected = {"failure": verdicts.count("regressed"), "error": 1, "skipped": 0}

@@ -28,7 +28,7 @@ def resume_and_check(farm, ranks, in_flight):
     wait_until(lambda: not farm.processes())
     farm.write("go", "")
     assert "resuming" in farm.run("--resume", "-n", ranks).stderr
-    assert list(farm.store.iterdir()) == farm.run_files()[:1]
+    assert list(farm.store.glob("*.*")) == farm.run_files()[:1]
     farm.assert_whole(SHARDS)
     assert 0 <= len(farm.lines("log")) - len(farm.table("samples")) <= 2 * in_flight
 

@@ -15,7 +15,7 @@ def all_stored(farm):
                     str(each[:].tolist()) for table in file.values() for each in table.values()
                 ]
         elif path.is_file():
-            texts.append(path.read_text())
+            texts.append(path.read_text(errors="replace"))
     return "\n".join(texts)
 
 

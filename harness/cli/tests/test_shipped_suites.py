@@ -1,10 +1,12 @@
 """Loads and runs the suites in configs/, from a copy that lies where an install puts them."""
 
 import json
+import runpy
 import shutil
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import BIN, needs, row
 from suites import toml
@@ -17,6 +19,8 @@ SUITES = sorted(
 )
 # The first two have tests of their own below, and the last needs a GPU.
 SPECIAL = {"llvm-checkout/suite.toml", "iree-releases.toml", "gpu.toml"}
+# These need large packages from PyPI, so they are only loaded.
+SPECIAL |= {"circt/suite.toml", "xla/suite.toml"}
 # A phase that each workload's reader must find in both subjects' real output.
 PHASES = {
     "mlir-passes.toml": {"clean-up": "SymbolDCE", "to-llvm": "LoopInvariantCodeMotion"},
@@ -31,7 +35,12 @@ PHASES = {
 
 @pytest.fixture
 def installed(farm):
-    return shutil.copytree(CONFIGS, farm.root / "usr/share/irfarm/configs")
+    configs = shutil.copytree(CONFIGS, farm.root / "usr/share/irfarm/configs")
+    # What a recipe in models/ writes.
+    farm.write(configs / "models/model.mlir", "func.func @main(%x: f32) -> f32 { return %x : f32 }")
+    for name in ("in0.npy", "expected0.npy"):
+        np.save(configs / "models" / name, np.float32(2))
+    return configs
 
 
 def programs(suite):
@@ -109,6 +118,22 @@ def test_iree_is_given_each_target(farm, installed):
             "cuda --iree-cuda-target=sm_60",
         )
     }
+
+
+def test_a_pass_of_xla_lasts_until_the_next_line_of_its_pipeline():
+    pass_seconds = runpy.run_path(CONFIGS / "xla/schedule.py")["pass_seconds"]
+    for line in (
+        "2026-01-02 {}: I external/xla/xla/hlo/pass/hlo_pass_pipeline.cc:179]   {}\n",
+        "I0102 {}   20471 hlo_pass_pipeline.cc:181]   {}\n",
+    ):
+        log = (
+            line.format("23:59:59.000000", "Running HLO pass pipeline on module main: late")
+            + line.format("23:59:59.750000", "HLO pass late")
+            + "I0102 23:59:59.800000   20471 latency_hiding_scheduler.cc:4325] Memory usage\n"
+            + line.format("00:00:00.250000", "HLO pass later")
+        )
+        assert pass_seconds(log, "late") == pytest.approx(0.5)
+        assert pass_seconds(log, "absent") is None
 
 
 STARTER = """#include <unistd.h>

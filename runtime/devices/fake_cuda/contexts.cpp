@@ -17,6 +17,7 @@ std::map<int, ContextHandle> contexts;
 thread_local std::vector<Context> current;
 std::string injection;
 std::uint64_t matchingCalls = 0;
+std::uint64_t spins = 0;
 
 /// Every byte of a GPU's UUID is this.
 unsigned uuidByte(int gpu) { return (0x11 * (gpu + 1)) % 256; }
@@ -87,6 +88,8 @@ void inject(std::string_view call) {
 
 } // namespace
 
+void countSpin() { ++spins; }
+
 std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
   const char* text = std::getenv(variable);
   return text ? std::strtoull(text, nullptr, 10) : otherwise;
@@ -117,6 +120,12 @@ Result enter(std::string_view call, const std::function<void(ContextHandle&)>& b
 }
 
 extern "C" {
+
+/// For tests. NVIDIA's driver has no such function.
+std::uint64_t irfarmFakeSpins() {
+  std::scoped_lock lock(mutex);
+  return spins;
+}
 
 Result cuDriverGetVersion(int* version) {
   return enter(__func__,
@@ -178,11 +187,19 @@ Result cuDeviceGetUuid_v2(void* uuid, int device) {
 Result cuDeviceGetAttribute(int* value, int attribute, int device) {
   return enter(__func__, [&] {
     gpuOf(device);
-    std::map<int, std::uint64_t> known{{capabilityMajor, 9},
-                                       {capabilityMinor, 0},
+    const std::uint64_t capability = setting("IRFARM_FAKE_GPU_CAPABILITY", 90);
+    std::map<int, std::uint64_t> known{{capabilityMajor, capability / 10},
+                                       {capabilityMinor, capability % 10},
                                        {poolsSupported, setting("IRFARM_FAKE_CUDA_POOLS", 1)}};
     require(known.contains(attribute));
     *value = static_cast<int>(known[attribute]);
+  });
+}
+
+Result cuDevicePrimaryCtxSetFlags_v2(int device, unsigned flags) {
+  return enter(__func__, [&] {
+    require(flags == 0 || flags == contextBlockingSync);
+    primaryContext(device).blocks = flags == contextBlockingSync;
   });
 }
 

@@ -26,6 +26,8 @@ namespace simt = module::simt;
 /// stream idle and not held.
 constexpr double launchMicroseconds = 5;
 
+int spilledBytes() { return static_cast<int>(setting("IRFARM_FAKE_CUDA_SPILLS", 0)); }
+
 [[noreturn]] void complain(Result result, std::string_view problem) {
   fmt::print(stderr, "fake libcuda: {}\n", problem);
   throw Refusal{result};
@@ -119,8 +121,11 @@ Result cuModuleGetFunction(Function* function, Module unit, const char* name) {
 Result cuFuncGetAttribute(int* value, int attribute, Function function) {
   return enter(__func__, [&](ContextHandle& context) {
     checkHandle(context, function);
-    require(attribute == functionMaxThreads);
-    *value = module::gpu::maxThreads;
+    require(attribute == functionMaxThreads || attribute == functionRegisters ||
+            attribute == functionLocalBytes);
+    *value = attribute == functionMaxThreads  ? static_cast<int>(module::gpu::maxThreads)
+             : attribute == functionRegisters ? 32
+                                              : spilledBytes();
   });
 }
 
@@ -157,7 +162,8 @@ Result cuLaunchKernel(Function function, unsigned workgroups, unsigned gridY, un
       } catch (const SimtViolation& violation) {
         complain(Result::IllegalAddress, violation.what());
       }
-      stream->microseconds += workgroups + (late ? launchMicroseconds : 0);
+      stream->microseconds +=
+          (workgroups * (1.0 + spilledBytes())) + (late ? launchMicroseconds : 0);
     });
   });
 }

@@ -50,6 +50,7 @@ struct StreamHandle {
 
 struct EventHandle {
   bool timed;
+  bool blocks;
   std::shared_ptr<StreamHandle> stream;
   std::uint64_t count = 0;
   std::shared_ptr<double> microseconds;
@@ -92,6 +93,7 @@ struct ContextHandle {
   std::shared_ptr<Allocation> find(Address address, std::size_t bytes) const;
 
   int references = 0;
+  bool blocks = false;
   Result sticky = Result::Success;
   Handles<StreamHandle> streams;
   Handles<EventHandle> events;
@@ -102,6 +104,9 @@ struct ContextHandle {
   std::uint64_t queries = 0;
   SimtMachine machine;
 };
+
+/// Counts a wait that keeps a core busy.
+void countSpin();
 
 std::uint64_t setting(const char* variable, std::uint64_t otherwise);
 

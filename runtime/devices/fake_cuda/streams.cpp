@@ -95,6 +95,8 @@ Result cuStreamDestroy_v2(Stream stream) {
 Result cuStreamSynchronize(Stream handle) {
   return enter(__func__, [&](ContextHandle& context) {
     std::shared_ptr<StreamHandle> stream = context.streams[handle];
+    if (!context.blocks)
+      countSpin();
     context.complete(stream, stream->submitted());
   });
 }
@@ -109,10 +111,11 @@ Result cuStreamWaitEvent(Stream stream, Event handle, unsigned flags) {
 
 Result cuEventCreate(Event* event, unsigned flags) {
   return enter(__func__, [&](ContextHandle& context) {
-    require(flags == eventDefault || flags == eventDisableTiming);
+    require((flags & ~(eventBlockingSync | eventDisableTiming)) == 0);
     require(context.events.live.size() < setting("IRFARM_FAKE_CUDA_EVENTS", UINT64_MAX),
             Result::OutOfMemory);
-    *event = context.events.add({.timed = flags == eventDefault});
+    *event = context.events.add(
+        {.timed = (flags & eventDisableTiming) == 0, .blocks = (flags & eventBlockingSync) != 0});
   });
 }
 
@@ -125,7 +128,7 @@ Result cuEventRecord(Event handle, Stream stream) {
     std::shared_ptr<EventHandle> event = context.events[handle];
     auto time = std::make_shared<double>();
     context.enqueue(stream, [time, stream] { *time = stream->microseconds; });
-    *event = {event->timed, context.streams[stream], stream->submitted(), time};
+    *event = {event->timed, event->blocks, context.streams[stream], stream->submitted(), time};
   });
 }
 
@@ -141,6 +144,8 @@ Result cuEventQuery(Event handle) {
 Result cuEventSynchronize(Event handle) {
   return enter(__func__, [&](ContextHandle& context) {
     std::shared_ptr<EventHandle> event = context.events[handle];
+    if (!event->blocks)
+      countSpin();
     context.complete(event->stream, event->count);
   });
 }

@@ -1,0 +1,1 @@
+irfarm_library(gate PUBLIC irfarm_history)

@@ -1,0 +1,1 @@
+irfarm_library(repro PUBLIC irfarm_plan irfarm_report)

@@ -1,0 +1,1 @@
+irfarm_library(probe PUBLIC irfarm_generate irfarm_measure)
