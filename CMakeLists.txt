@@ -3,6 +3,7 @@ project(irfarm VERSION 0.1.0 LANGUAGES C CXX)
 
 option(IRFARM_HARNESS_ONLY "Build the harness alone, without MLIR or Kokkos" OFF)
 option(IRFARM_BUILD_TESTS "Build tests and benchmarks" ON)
+option(IRFARM_UNITY "Compile each of the harness's folders as one file" OFF)
 option(IRFARM_WERROR "Treat compiler warnings as errors" OFF)
 set(IRFARM_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
 

@@ -7,11 +7,19 @@ if(TARGET phases_benchmark)
   target_compile_definitions(phases_benchmark PRIVATE IRFARM_BIN_DIR="${IRFARM_BIN_DIR}")
 endif()
 
-irfarm_benchmark(reductions SOURCES reductions_benchmark.cpp
-                 LINK irfarm_devices fmt::fmt ${CMAKE_DL_LIBS})
+# The second is for scripts/gpu-check, which takes it to another processor.
 if(IRFARM_BUILD_TESTS)
-  irfarm_kokkos_source(reductions_benchmark reductions_kokkos.cpp)
-  add_dependencies(irfarm_tests reductions_benchmark)
+  foreach(name reductions portable_reductions)
+    irfarm_benchmark(${name} SOURCES reductions_benchmark.cpp
+                     LINK irfarm_devices fmt::fmt ${CMAKE_DL_LIBS})
+    irfarm_kokkos_source(${name}_benchmark reductions_kokkos.cpp)
+    add_dependencies(irfarm_tests ${name}_benchmark)
+  endforeach()
+  set_target_properties(portable_reductions_benchmark PROPERTIES OUTPUT_NAME reductions_benchmark
+                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/benchmarks/portable")
+  # What irfarm-compile allows itself: this processor's instructions, and sums in any order.
+  target_compile_options(reductions_benchmark_kokkos PRIVATE
+                         -O3 -march=native -fassociative-math -fno-signed-zeros -fno-trapping-math)
 endif()
 
 # CUB is tuned for each generation of GPU, and building them all is slow, so nothing depends on it.

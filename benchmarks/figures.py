@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import bias
 import bisection
 import capacity
 import causes
@@ -20,6 +21,7 @@ import headline
 import history
 import hunts
 import known
+import models
 import pages
 import phases
 import readers
@@ -29,9 +31,10 @@ from rig import ROOT, Result, Rig, RigError
 
 # Each figure, with its default number of runs.
 FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
-    "headline": (headline.one_percent, 20),
-    "copy-bias": (headline.copy_bias, 400),
-    "duet-bias": (headline.duet_bias, 200),
+    "quiet": (headline.quiet, 20),
+    "loaded": (headline.loaded, 20),
+    "copy-bias": (bias.copy_bias, 400),
+    "duet-bias": (bias.duet_bias, 200),
     "slowdown": (verdicts.slowdown, 20),
     "copies": (verdicts.copies, 20),
     "scaling": (verdicts.scaling, 5),
@@ -63,6 +66,7 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "mem2reg": (phases.mem2reg, 1),
     "schedules": (phases.schedules, 1),
     "ptx": (gpu_codegen.compile_time, 9),
+    "models": (models.beside_iree, 7),
     "bandwidth": (runtime_costs.bandwidth, 1),
     "graph": (runtime_costs.graph, 3),
 }

@@ -1,31 +1,38 @@
-"""The CPU time that a right verdict on a small change costs, and what biases a duet."""
+"""What it costs to find a slowdown of 1%, beside interleaved pairs and cachegrind."""
 
-import bisect
-import json
+# The linters run without scipy.
+# mypy: disable-error-code="import-not-found"
+
+import contextlib
 import math
 import os
+import re
 import statistics
 import subprocess
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
-from typing import Any
 
-from rig import Command, Job, Result, Rig, RigError, Table, call, exactly
+from rig import ROOT, Command, Job, Result, Rig, Table, call, children_seconds
 from verdicts import ALARMS, tally, totals
 
 OPS = 40_000
+LOOP_MS = 200
 SLOWDOWN = 1.01
-FINE = {"threshold": "0.5%", "max_samples": 400}
+FINE = {"threshold": "0.5%", "min_samples": 3, "max_samples": 400}
+PEER_BUDGETS = (1, 3, 10)
+# The usual rate of false alarms, and about irfarm's own.
+PEER_LEVELS = (0.05, 0.001)
 
 
-def copies_of_compiler(rig: Rig) -> list[Path]:
+def copies_of(rig: Rig, program: Path) -> list[Path]:
     """One is written in small pieces, as linkers and installers do, and so is cached unalike."""
-    content = rig.irfarm.with_name("irfarm-opt").read_bytes()
+    content = program.read_bytes()
     copies = []
     for piece in (4096, len(content)):
-        path = rig.new_folder("copy") / "irfarm-opt"
+        path = rig.new_folder("copy") / program.name
         with path.open("wb", buffering=0) as file:
             for start in range(0, len(content), piece):
                 file.write(content[start : start + piece])
@@ -45,157 +52,189 @@ def job_of(rig: Rig, lines: list[list[str]], measure: Table) -> Job:
         {"name": name, "vars": {"line": line}}
         for name, line in zip(("base", "head"), lines, strict=True)
     ]
-    workload = {"name": "w", "files": rig.files(1), "command": ["{line}"], **measure}
+    workload = {"name": "w", "generate": ["echo"], "command": ["{line}"], **measure}
     return rig.job("headline", [workload], subjects)
 
 
-def run_on(job: Job, core: int) -> tuple[Any, float]:
-    """The total's row, and the CPU time of the whole job."""
-    command: Command = ["taskset", "-c", str(core), job.irfarm, "run", job.suite]
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen([*command, "--store", job.store], stdout=quiet, stderr=quiet) as process:
-        usage = os.wait4(process.pid, 0)[2]
-    return totals(job.compare()["cases"])[0], usage.ru_utime + usage.ru_stime
+def cpu_seconds(command: Command, scratch: Path) -> float:
+    before = children_seconds()
+    with (scratch / "output").open("w") as output:
+        subprocess.run(command, stdout=output, stderr=output, check=True)
+    return children_seconds() - before
 
 
-def record_hyperfine(rig: Rig, line: list[str], core: int, done: Event) -> list[float]:
-    times: list[float] = []
-    export = rig.new_folder("hyperfine") / "times.json"
-    hyperfine: Command = ["hyperfine", "-N", "--runs", "25", "--export-json", export]
-    while not done.is_set():
-        call(["taskset", "-c", str(core), *hyperfine, " ".join(line)])
-        times += json.loads(export.read_text())["results"][0]["times"]
-    return times
+@dataclass(frozen=True)
+class Outcome:
+    verdict: str
+    executions: int
+    cpu_seconds: float
+    subject_seconds: float
 
 
-def mann_whitney(base: list[float], head: list[float]) -> float:
-    """As a standard score, above zero when head is slower."""
-    ordered, count = sorted(base), len(base)
-    wins = sum(bisect.bisect_left(ordered, time) for time in head)
-    return (wins - count**2 / 2) / math.sqrt(count**2 * (2 * count + 1) / 12)
+class Contest:
+    """One subject on one core: "loop" is benchmarks/subject.cpp, and "compiler" is irfarm-opt."""
+
+    def __init__(self, rig: Rig, subject: str) -> None:
+        self.rig = rig
+        self.subject = subject
+        self.folder = rig.new_folder(subject)
+        self.turn = 0
+
+    @contextlib.contextmanager
+    def sides(self, ratio: float) -> Iterator[list[list[str]]]:
+        """Two commands, with new copies of the program. The second does `ratio` times the work."""
+        is_loop = self.subject == "loop"
+        program = self.rig.program if is_loop else self.rig.irfarm.with_name("irfarm-opt")
+        self.turn += 1
+        copies = copies_of(self.rig, program)[:: 1 if self.turn % 2 else -1]
+        yield [
+            [str(copy), "kib=16", *self.rig.costs(fixed=LOOP_MS * work)]
+            if is_loop
+            else compiler_line(self.rig, copy, OPS * work)
+            for copy, work in zip(copies, (1, ratio), strict=True)
+        ]
+        for copy in copies:
+            copy.unlink()
+
+    def judge(self, ratio: float, store: Path | None) -> Outcome:
+        with self.sides(ratio) as lines:
+            job = job_of(self.rig, lines, FINE)
+            if store:
+                job.store.symlink_to(store)
+            command: Command = [job.irfarm, "run", job.suite, "--store", job.store, "--no-explain"]
+            cost = cpu_seconds(command, self.folder)
+            (row,) = totals(job.compare()["cases"])
+        return Outcome(row["verdict"], len(job.column("samples/round")), cost, row["base"])
+
+    def interleave(self, pairs: int) -> list[float]:
+        """The logarithms of so many ratios of CPU time, in the order ABBA."""
+        logs = []
+        with self.sides(SLOWDOWN) as lines:
+            for pair in range(pairs):
+                order = (1, 0) if pair % 2 else (0, 1)
+                times = {side: cpu_seconds(lines[side], self.folder) for side in order}
+                logs.append(math.log(times[1] / times[0]))
+        return logs
+
+    def count_instructions(self) -> tuple[float, float]:
+        """The ratio of cachegrind's counts, and its CPU time."""
+        options = ["--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={self.folder}/out"]
+        counts, cost = [], 0.0
+        with self.sides(SLOWDOWN) as lines:
+            for line in lines:
+                cost += cpu_seconds(["valgrind", *options, *line], self.folder)
+                counts += re.findall(r"summary: (\d+)", (self.folder / "out").read_text())
+        return int(counts[1]) / int(counts[0]), cost
 
 
-def hyperfine_finds(times: list[float], count: int) -> float:
-    """The share of slowdowns found between neighbouring blocks of `count` runs.
+def found_by_paired_test(trials: list[list[float]], pairs: int, level: float) -> tuple[int, int]:
+    """Of the blocks of so many pairs, how many show the slowdown, and how many there are.
 
-    The cut-off is chosen with hindsight, for false alarms in 1 of 20.
+    It takes the better of two tests, each with false alarms at that level.
     """
+    from scipy import stats
+
     blocks = [
-        (times[start : start + count], times[start + count : start + 2 * count])
-        for start in range(0, len(times) - 2 * count + 1, 5)
+        logs[start : start + pairs]
+        for logs in trials
+        for start in range(0, len(logs) - pairs + 1, pairs)
     ]
-    blocks += [(second, first) for first, second in blocks]
-    cutoff = statistics.quantiles([mann_whitney(*pair) for pair in blocks], n=20)[-1]
-    return statistics.mean(
-        mann_whitney(base, [time * SLOWDOWN for time in head]) > cutoff for base, head in blocks
-    )
+    tests: list[Callable[[list[float]], float]] = [
+        lambda logs: stats.ttest_1samp(logs, 0, alternative="greater").pvalue,
+        lambda logs: stats.wilcoxon(logs, alternative="greater").pvalue,
+    ]
+    return max(sum(test(logs) < level for logs in blocks) for test in tests), len(blocks)
 
 
-def one_percent(rig: Rig, runs: int) -> Iterator[Result]:
-    """A compiler's input grows by 1%, while hyperfine times it on another core."""
-    cores = os.sched_getaffinity(0)
-    own_core, peer_core = min(cores), max(cores)
-    rows: dict[float, list[tuple[Any, float]]] = {SLOWDOWN: [], 1: []}
-    done = Event()
-    with ThreadPoolExecutor() as pool:
-        line = compiler_line(rig, copies_of_compiler(rig)[1], OPS)
-        recording = pool.submit(record_hyperfine, rig, line, peer_core, done)
-        try:
-            for run in range(runs):
-                for ratio, seen in rows.items():
-                    base, head = copies_of_compiler(rig)[:: 1 if run % 2 else -1]
-                    lines = [compiler_line(rig, base, OPS), compiler_line(rig, head, OPS * ratio)]
-                    seen.append(run_on(job_of(rig, lines, FINE), own_core))
-                    base.unlink()
-                    head.unlink()
-        finally:
-            done.set()
-    costs = {ratio: statistics.mean(cost for _, cost in seen) for ratio, seen in rows.items()}
-    for ratio, seen in rows.items():
-        verdicts = [row["verdict"] for row, _ in seen]
-        seconds, change, pairs = (
-            statistics.median(row[key] for row, _ in seen) for key in ("base", "ratio", "samples")
-        )
-        wrong = sum(each in ALARMS if ratio == 1 else each != "regressed" for each in verdicts)
-        yield Result(
-            f"{ratio - 1:.0%} more work",
-            f"{tally(verdicts)}, for {costs[ratio]:.1f} s of CPU on average; "
-            f"medians: {seconds * 1000:.0f} ms, {change - 1:+.2%}, {pairs:g} pairs",
-            "wrong in at most 1 of 20",
-            20 * wrong <= runs,
-        )
-
-    times = recording.result()
-    equal = round(max(costs.values()) / 2 / statistics.mean(times))
-    if len(times) < 30 * equal:
-        raise RigError("too few runs to judge hyperfine at ten times the cost")
-    found = {factor: hyperfine_finds(times, factor * equal) for factor in (1, 3, 10)}
-    shares = ", ".join(f"{share:.0%} at {factor}×" for factor, share in found.items())
-    yield Result(
-        f"hyperfine with Mann-Whitney, in {len(times)} runs",
-        f"finds {shares} our cost",
-        "under 95% at 10×",
-        max(found.values()) < 0.95,
-    )
-
-
-def change_of(row: Any) -> str:
-    low, high = row["interval"]
-    return f"{row['ratio'] - 1:+.2%} ± {(high - low) / 2:.2%}"
-
-
-def copy_bias(rig: Rig, runs: int) -> Iterator[Result]:
-    """What remains between two copies of a compiler, in place and as fresh copies."""
-    lines = [compiler_line(rig, copy, OPS / 2) for copy in copies_of_compiler(rig)]
-    rows = []
-    for threshold in ("2%", FINE["threshold"]):
-        job = job_of(rig, lines, {"threshold": threshold, "pairing": "duet", **exactly(runs)})
-        job.run()
-        rows += totals(job.compare()["cases"])
-    yield Result(
-        f"bias over {runs} pairs",
-        f"{change_of(rows[1])}, and in place {change_of(rows[0])}",
-        "under 0.2%",
-        abs(rows[1]["ratio"] - 1) < 0.002,
-    )
-
-
-def level_2_kib() -> int:
-    return int(call(["getconf", "LEVEL2_CACHE_SIZE"])) // 1024
-
-
-def duet_bias(rig: Rig, runs: int) -> Iterator[Result]:
-    """Changes that lean on the caches and on memory, on defaults and in many solo pairs."""
-    usual, more = (rig.costs(fixed=ms) for ms in (60, 60 * 1.05))
-    few, few_more = (rig.costs(fixed=ms) for ms in (2, 2 * 1.05))
-
-    def walks(costs: list[str], *kibs: float) -> list[list[str]]:
-        return [[*costs, f"kib={kib:.0f}"] for kib in kibs]
-
-    cache = level_2_kib()
-    changes = {
-        "5% more steps in 128 KiB": [usual, more],
-        "400 KiB to 480 KiB": walks(usual, 400, 480),
-        "60% to 75% of the L2": walks(usual, 0.6 * cache, 0.75 * cache),
-        "85% to 105% of the L2": walks(rig.costs(fixed=30), 0.85 * cache, 1.05 * cache),
-        "4 MiB to 5 MiB": walks(rig.costs(fixed=15), 4096, 5120),
-        "5% more steps in 64 MiB": walks(few, 65536) + walks(few_more, 65536),
-        "64 MiB to 70 MiB": walks(few, 65536, 71680),
+def hold_contest(rig: Rig, subject: str, core: int, runs: int, most: int) -> list[Result]:
+    """For a process of its own, which it binds to the core."""
+    os.sched_setaffinity(0, {core})
+    contest = Contest(rig, subject)
+    history = rig.new_folder("history")
+    kinds = {
+        "1% more, in a new store": (SLOWDOWN, None),
+        "1% more, with a history": (SLOWDOWN, history),
+        "the same work, with a history": (1, history),
     }
-    for what, arguments in changes.items():
-        lines = [[str(rig.program), *side] for side in arguments]
-        rows = []
-        for measure in ({}, {"pairing": "interleaved", **exactly(runs)}):
-            job = job_of(rig, lines, measure)
-            job.run()
-            rows += totals(job.compare()["cases"])
-        reported, solo = rows
-        change = abs(solo["ratio"] - 1)
-        yield Result(
-            what,
-            f"{change_of(reported)} from {reported['samples']} {reported['pairing']} pairs, "
-            f"{reported['verdict']}; solo {change_of(solo)}",
-            "within 1.5 points or a quarter, and never unchanged at 5%",
-            abs(reported["ratio"] - solo["ratio"]) <= max(0.015, change / 4)
-            and (change < 0.05 or reported["verdict"] != "unchanged"),
+    for _ in range(2):
+        contest.judge(1, history)
+    outcomes: dict[str, list[Outcome]] = {what: [] for what in kinds}
+    for run in range(runs):
+        for what, (ratio, store) in kinds.items():
+            if store or run % 2 == 0:
+                outcomes[what].append(contest.judge(ratio, store))
+
+    results = []
+    seconds = statistics.median(each.subject_seconds for each in outcomes[what])
+    for what, seen in outcomes.items():
+        verdicts = [each.verdict for each in seen]
+        counts = sorted(each.executions for each in seen)
+        is_same = kinds[what][0] == 1
+        right = [
+            each
+            for each in seen
+            if (each.verdict not in ALARMS if is_same else each.verdict == "regressed")
+            and (is_same or each.executions <= most)
+        ]
+        results.append(
+            Result(
+                f"{subject} of {1000 * seconds:.0f} ms, {what}",
+                f"{tally(verdicts)}; executions: mean {statistics.mean(counts):.1f}, "
+                f"19 in 20 within {counts[math.ceil(0.95 * len(seen)) - 1]}; the whole job's CPU time "
+                f"is {statistics.mean(each.cpu_seconds for each in seen) / seconds:.0f} executions",
+                "no alarm in 19 of 20" if is_same else f"19 of 20 within {most} executions",
+                20 * len(right) >= 19 * len(seen),
+            )
         )
+
+    ours = round(statistics.mean(each.executions for each in outcomes["1% more, with a history"]))
+    trials = [contest.interleave(PEER_BUDGETS[-1] * ours // 2) for _ in range(max(runs // 4, 1))]
+    for level in PEER_LEVELS:
+        budgets = [times * ours for times in PEER_BUDGETS]
+        found = {budget: found_by_paired_test(trials, budget // 2, level) for budget in budgets}
+        results.append(
+            Result(
+                f"{subject}, interleaved pairs with p < {level}",
+                ", ".join(f"{n} of {of} in {budget} executions" for budget, (n, of) in found.items()),
+                "under 19 of 20 at our cost",
+                20 * found[ours][0] < 19 * found[ours][1],
+            )
+        )
+    ratio, cost = contest.count_instructions()
+    return [
+        *results,
+        Result(
+            f"{subject}, cachegrind",
+            f"{ratio - 1:+.2%}, for the CPU time of {cost / seconds:.0f} executions",
+            "more than ours",
+            cost / seconds > ours,
+        ),
+    ]
+
+
+def hold_contests(rig: Rig, runs: int, most: int) -> Iterator[Result]:
+    """Each has a core of its own. The loop stays in the first cache level, and so disturbs no other."""
+    rig.costs(fixed=1)  # Calibrates once, for both.
+    cores = sorted(os.sched_getaffinity(0))
+    with ProcessPoolExecutor(min(2, len(cores))) as pool:
+        contests = [
+            pool.submit(hold_contest, rig, subject, core, runs, most)
+            for subject, core in (("loop", cores[0]), ("compiler", cores[-1]))
+        ]
+        for contest in contests:
+            yield from contest.result()
+
+
+def quiet(rig: Rig, runs: int) -> Iterator[Result]:
+    """Finding 1% on a core that nothing else uses, beside interleaved pairs and cachegrind."""
+    return hold_contests(rig, runs, 10)
+
+
+def loaded(rig: Rig, runs: int) -> Iterator[Result]:
+    """The same while benchmarks/load.py runs a compiler on every core."""
+    work = compiler_line(rig, rig.irfarm.with_name("irfarm-opt"), 4 * OPS)
+    with contextlib.ExitStack() as stack:
+        for core in os.sched_getaffinity(0):
+            load: Command = [sys.executable, ROOT / "benchmarks/load.py", str(core), *work]
+            stack.callback(stack.enter_context(subprocess.Popen(load)).terminate)
+        yield from hold_contests(rig, runs, 40)

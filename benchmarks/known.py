@@ -1,4 +1,4 @@
-"""The bundled compiler and runtime against their own earlier algorithms."""
+"""The bundled compiler and runtime against their reconstructions of upstream bugs."""
 
 import re
 from collections.abc import Iterator

@@ -48,4 +48,4 @@ def bandwidth(rig: Rig, _: int) -> Iterator[Result]:
         shape, is_peer, figures = line.partition("Kokkos")
         if is_peer:
             ratio = float(figures.split()[1])
-            yield Result(f"summing {shape.strip()}", f"{ratio:.1f}× Kokkos", "1×", ratio >= 1)
+            yield Result(f"summing {shape.strip()}", f"{ratio:.2f}× Kokkos", "1×", ratio >= 1)

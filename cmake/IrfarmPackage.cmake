@@ -3,7 +3,7 @@
 
 set(data "${CMAKE_INSTALL_DATADIR}")
 install(DIRECTORY configs docs DESTINATION "${data}/irfarm" USE_SOURCE_PERMISSIONS)
-install(FILES LICENSE README.md DESTINATION "${data}/irfarm")
+install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md DESTINATION "${data}/irfarm")
 install(FILES harness/cli/completion/irfarm.bash RENAME irfarm
         DESTINATION "${data}/bash-completion/completions")
 # Debian's zsh looks in the second under /usr, and in the first under /usr/local.

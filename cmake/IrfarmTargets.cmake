@@ -124,6 +124,7 @@ function(irfarm_test name)
                              IRFARM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising test bodies takes longer than running them.
   target_compile_options(${name}_test PRIVATE -O0)
+  set_target_properties(${name}_test PROPERTIES UNITY_BUILD OFF)
   irfarm_reuse_headers(${name}_test ${IRFARM_TEST_HEADERS})
   if(ARG_TOOLS)
     add_dependencies(${name}_test ${ARG_TOOLS})
@@ -174,4 +175,12 @@ function(irfarm_registry folder)
   list(TRANSFORM files REPLACE "(.*)\\.cpp" "IRFARM_EACH(\\1)\n")
   string(JOIN "" text ${files})
   file(CONFIGURE OUTPUT ${folder}.inc CONTENT "${text}")
+endfunction()
+
+# irfarm_rapidjson_source(FILE) marks a file that includes RapidJSON, whose release 1.1.0 adds to a
+# null pointer before it first allocates.
+function(irfarm_rapidjson_source file)
+  if(IRFARM_SANITIZE MATCHES undefined)
+    set_source_files_properties(${file} PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+  endif()
 endfunction()

@@ -4,6 +4,9 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
+set(CMAKE_UNITY_BUILD ${IRFARM_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 # Parsing these takes over half of most files' compile time.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options(-pthread)

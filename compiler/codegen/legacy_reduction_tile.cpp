@@ -1,4 +1,4 @@
-// The earlier choice of tile. It bounds the tile only when a reduced extent is dynamic. Otherwise
+// IREE 3.0's choice of tile. It bounds the tile only when a reduced extent is dynamic. Otherwise
 // it starts from the whole reduction, and shrinks that by the number of rows: a step that it skips
 // when a parallel extent is dynamic. One warp then covers a row without a loop.
 

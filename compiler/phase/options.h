@@ -15,7 +15,7 @@ inline constexpr std::array<std::string_view, 7> phaseNames{
 
 inline constexpr std::array<std::string_view, 3> targetNames{"host", "cuda", "simt"};
 
-/// The earlier algorithms that `--legacy` can select.
+/// The reconstructed upstream bugs that `--legacy` can select.
 inline constexpr std::array<std::string_view, 4> legacyNames{"verifier", "deabstraction",
                                                              "scheduler", "reduction"};
 

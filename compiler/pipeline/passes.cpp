@@ -101,7 +101,7 @@ private:
       target.emplace(*this, "target", llvm::cl::desc("Where kernels run"), llvm::cl::init("host"));
   }
 
-  ListOption<std::string> legacy{*this, "legacy", llvm::cl::desc("Earlier algorithms to use")};
+  ListOption<std::string> legacy{*this, "legacy", llvm::cl::desc("Reconstructed bugs to use")};
   Option<bool> printMetrics{*this, "metrics", llvm::cl::desc("Print counters to standard error")};
   std::optional<ScheduleFlags> scheduleFlags;
   std::optional<Option<std::string>> target;

@@ -104,7 +104,7 @@ int run(int argc, char** argv) {
   app.add_option("--stop-after", options.stopAfter,
                  "The last phase to run; only link writes a module")
       ->check(CLI::IsMember(std::vector<std::string>(phaseNames.begin(), phaseNames.end())));
-  app.add_option("--legacy", legacy, "Use an earlier algorithm, with its known regression")
+  app.add_option("--legacy", legacy, "Switch on a reconstruction of an upstream bug")
       ->type_name("NAME")
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)

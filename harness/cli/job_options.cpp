@@ -40,6 +40,7 @@ void addJob(CLI::App& command, JobOptions& options) {
     addOnly(command, options.selection.only, "Measure");
     addNoExplain(command, options.explains);
   }
+  command.add_flag("--no-fetch", options.noFetch, "Take revisions as they were last fetched");
   command.add_option("--deadline", options.deadline, "Stop and publish after this long, as 50m")
       ->type_name("TIME");
 }
@@ -115,7 +116,6 @@ void addNightly(CommandLine& line) {
           .add_option("--cluster", options.cluster, "Fetch here, and do the rest as a Slurm job")
           ->type_name("FILE");
   command.add_flag("--no-wait", options.noWait, "Return once that job is queued")->needs(cluster);
-  command.add_flag("--no-fetch", options.noFetch, "Take the branch as it was last fetched");
   command.add_flag("--strict", options.strict, "Exit with 3 when inconclusive");
   addFormat(command, options.format, {"text", "json", "markdown"}, options.output);
 }

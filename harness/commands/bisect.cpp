@@ -41,7 +41,7 @@ int bisect(const BisectOptions& options) {
          options.output);
     if (!options.improvement && inquiry.ends.verdict() == stats::Verdict::Regressed)
       return Regression;
-    return inquiry.ends.incomplete() ? Incomplete : Fine;
+    return inquiry.isOpen() ? Incomplete : Fine;
   });
 }
 

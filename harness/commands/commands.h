@@ -22,6 +22,7 @@ struct JobOptions {
   plan::Selection selection;
   std::string deadline;
   bool explains = true;
+  bool noFetch = false;
   bool isHunt = false;                ///< So the suite's workloads play no part.
   std::vector<std::string> arguments; ///< The whole command line, for mpirun to repeat.
 };
@@ -55,7 +56,6 @@ int bisect(const BisectOptions& options);
 struct NightlyOptions : JobOptions {
   std::string branch;
   std::string cluster;
-  bool noFetch = false;
   bool noWait = false;
   bool strict = false;
   std::string format = "text";

@@ -25,6 +25,8 @@ std::optional<double> deadlineOf(const std::string& text) {
 
 suite::Suite loadSuite(const JobOptions& options) {
   suite::Suite suite = suite::loadSuite(options.suite, ownExecutable().parent_path().parent_path());
+  if (suite.build)
+    suite.build->fetches = !options.noFetch;
   if (options.isHunt && !suite.hunt)
     throw InputError(options.suite + " has no [hunt] table; configs/hunt-llvm.toml is an example");
   if (options.isHunt)

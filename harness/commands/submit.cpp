@@ -2,6 +2,7 @@
 
 #include "harness/commands/job.h"
 #include "harness/commands/output.h"
+#include "harness/lab/build/mirror.h"
 
 #include <algorithm>
 #include <array>
@@ -29,7 +30,8 @@ cluster::Profile profileOf(const JobOptions& options, const std::string& file) {
 cluster::Job jobOf(const JobOptions& options, const std::string& command, const std::string& flag,
                    const std::vector<GivenOption>& given) {
   constexpr std::array<std::string_view, 4> own{"--cluster", "--dry-run", "--ranks", "--no-wait"};
-  cluster::Job job{.name = "irfarm-" + checkSuite(options).name,
+  const suite::Suite suite = checkSuite(options);
+  cluster::Job job{.name = "irfarm-" + suite.name,
                    .arguments = {command, fs::absolute(options.suite), flag},
                    .logFolder = fs::path(options.store) / "logs"};
   for (const GivenOption& option : given) {
@@ -39,6 +41,10 @@ cluster::Job jobOf(const JobOptions& options, const std::string& command, const 
     if (option.value)
       job.arguments.push_back(*option.value);
   }
+  // It is fetched on submitting, since compute nodes may be offline.
+  if (suite.build && build::isUrl(suite.build->repo) &&
+      std::ranges::count(job.arguments, "--no-fetch") == 0)
+    job.arguments.emplace_back("--no-fetch");
   return job;
 }
 

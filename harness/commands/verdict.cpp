@@ -50,7 +50,8 @@ int emitVerdict(std::span<const Comparison> comparisons, std::span<const Sides> 
       std::ranges::min_element(comparisons, {}, &Comparison::verdict)->verdict();
   if (verdict == Verdict::Regressed)
     return Regression;
-  const bool isUnsure = options.strict && verdict == Verdict::Inconclusive;
+  const bool isUnsure = (options.strict && verdict == Verdict::Inconclusive) ||
+                        std::ranges::any_of(comparisons, &Comparison::probablyRegressed);
   return std::ranges::any_of(comparisons, &Comparison::incomplete) || isUnsure ? Incomplete : Fine;
 }
 } // namespace irfarm::commands

@@ -6,5 +6,6 @@ if(IRFARM_BUILD_TESTS)
   target_compile_definitions(irfarm_simulation
     PRIVATE IRFARM_RECORDED_NOISE="${CMAKE_CURRENT_SOURCE_DIR}/recorded_noise.json")
 endif()
-irfarm_test(judge SOURCES judge_test.cpp method_test.cpp profile_difference_test.cpp totals_test.cpp LINK irfarm_simulation)
+irfarm_test(judge SOURCES judge_test.cpp method_test.cpp profile_difference_test.cpp totals_test.cpp
+  usual_noise_test.cpp LINK irfarm_simulation)
 irfarm_benchmark(verdicts SOURCES verdicts_benchmark.cpp LINK irfarm_simulation)

@@ -3,6 +3,7 @@
 #include "harness/base/stats/tuning.h"
 #include "harness/judge/duet_check.h"
 #include "harness/judge/imports.h"
+#include "harness/judge/usual_noise.h"
 
 #include <algorithm>
 #include <cmath>
@@ -79,12 +80,14 @@ private:
 
   std::uint32_t rounds(Mode mode) const { return evidence.rounds(track, mode); }
 
-  /// The next look in `mode`, if there is one within `most` rounds.
-  void want(std::vector<Goal>& goals, Mode mode, std::uint32_t most = UINT32_MAX) const {
+  /// Asks for the next look in `mode`. False if there is none within `most` rounds.
+  bool want(std::vector<Goal>& goals, Mode mode, std::uint32_t most = UINT32_MAX) const {
     const std::vector<std::uint32_t> looks = looksOf(workload, mode);
-    if (const auto next = std::ranges::upper_bound(looks, rounds(mode));
-        next != looks.end() && rounds(mode) < most)
-      goals.push_back({mode, *next});
+    const auto next = std::ranges::upper_bound(looks, rounds(mode));
+    if (next == looks.end() || rounds(mode) >= most)
+      return false;
+    goals.push_back({mode, *next});
+    return true;
   }
 
   /// Asks for the fewest pairs in `mode` that can give a verdict.
@@ -103,6 +106,15 @@ private:
     finding.cores = evidence.cores(track, mode);
     if (mode == Mode::Multicore)
       finding.floor = observations.multicoreFloor;
+    if (mode == Mode::Duet && observations.series->phase == total &&
+        observations.series->metric == metric && track.step != Step::Run && finding.logRatio &&
+        !finding.exact) {
+      const Standard standard = standardFor(*observations.series, mode);
+      finding.logRatio = withUsualNoise(evidence.run().cases[track.caseIndex], observations,
+                                        finding, standard.level);
+      finding.note.clear();
+      decide(finding, standard);
+    }
     return finding;
   }
 
@@ -308,8 +320,7 @@ private:
   }
 
   /// The solo finding, with the duet's verdict if it agrees at the ordinary level. The duet's
-  /// strict
-  /// level has already allowed for the number of series and looks.
+  /// strict level has already allowed for the number of series and looks.
   Finding confirmed(const Finding& duet, Finding solo) const {
     if (showsChange(duet) && solo.verdict == Verdict::Inconclusive &&
         verdictAt(solo, {workload.threshold, tuning::ordinaryLevel}) == duet.verdict) {
@@ -336,11 +347,29 @@ private:
         finding.series->metric->inDuet == InDuet::Checked && workload.judgeTotal &&
         !forChecks.empty())
       return;
-    if (workload.pairing != Pairing::Duet || finding.mode == Mode::Duet)
-      want(assessment.wanted, *finding.mode,
-           finding.mode == Mode::Multicore && method != Mode::Multicore && workload.maxSamples == 0
-               ? tuning::maxExtraPairs
-               : UINT32_MAX);
+    if (workload.pairing == Pairing::Duet && finding.mode != Mode::Duet)
+      return;
+    const bool isExtra =
+        finding.mode == Mode::Multicore && method != Mode::Multicore && workload.maxSamples == 0;
+    if (want(assessment.wanted, *finding.mode, isExtra ? tuning::maxExtraPairs : UINT32_MAX))
+      assessment.wanted.back().rounds = roundsToDecide(finding, assessment.wanted.back().rounds);
+  }
+
+  /// The fewest rounds that would decide it if they were like those so far, or else `most`.
+  std::uint32_t roundsToDecide(Finding finding, std::uint32_t most) const {
+    const Mode mode = *finding.mode;
+    if (!finding.logRatio || finding.samples != rounds(mode) ||
+        finding.samples < looksOf(workload, mode).front())
+      return most;
+    const stats::Estimate now = *finding.logRatio;
+    // Solo pairs come in twos, one in each order.
+    const std::uint32_t stride = mode == Mode::Duet ? 1 : 2;
+    for (std::uint32_t count = finding.samples + stride; count < most; count += stride) {
+      finding.logRatio = stats::withMoreValues(now, finding.samples, count);
+      if (verdictAt(finding, standardFor(*finding.series, mode)) != Verdict::Inconclusive)
+        return count;
+    }
+    return most;
   }
 
   void wantWhatIsUndecided() {

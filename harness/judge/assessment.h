@@ -21,7 +21,7 @@ struct Assessment {
 /// With `reversed`, the run's baseline takes the part of HEAD.
 Assessment assess(const Evidence& evidence, model::Track track, bool reversed = false);
 
-/// The numbers of rounds after which sampling in `mode` may stop.
+/// The numbers of rounds that sampling in `mode` goes on to while no verdict is near.
 std::vector<std::uint32_t> looksOf(const model::Workload& workload, model::Mode mode);
 
 Standard standardOf(const Evidence& evidence, model::Track track, model::Mode mode);

@@ -18,7 +18,7 @@ struct Benchmark {
   std::array<bool, 2> hasError{};
 };
 
-bool isTime(const Series& series) {
+bool isClock(const Series& series) {
   return series.metric == metrics::cpu || series.metric == metrics::wall;
 }
 
@@ -73,14 +73,14 @@ void judgeAbsentBenchmarks(std::vector<Row>& rows, const std::array<Omissions, 2
   for (const Row& row : rows) {
     const Series& series = *row.series;
     // Without samples, it has been judged missing already.
-    if ((!isTime(series) && !isMark(series)) || row.samples == 0)
+    if ((!isClock(series) && !isMark(series)) || row.samples == 0)
       continue;
     const auto [place, isNew] = benchmarks.try_emplace(series.phase, Benchmark{row});
     Benchmark& benchmark = place->second;
     if (isMark(*benchmark.row.series))
       benchmark.row = row;
     for (const Side side : {Base, Head}) {
-      benchmark.hasTime[side] |= isTime(series) && !std::isnan(row.level[side]);
+      benchmark.hasTime[side] |= isClock(series) && !std::isnan(row.level[side]);
       benchmark.hasError[side] |= series.metric == metrics::error && !std::isnan(row.level[side]);
     }
   }
@@ -88,7 +88,7 @@ void judgeAbsentBenchmarks(std::vector<Row>& rows, const std::array<Omissions, 2
     return each.second.hasTime[Head] && (each.second.hasTime[Base] || basis == Basis::Alone);
   });
   std::erase_if(rows, [&](const Row& row) {
-    return isMark(*row.series) || (isTime(*row.series) && benchmarks.contains(row.series->phase));
+    return isMark(*row.series) || (isClock(*row.series) && benchmarks.contains(row.series->phase));
   });
   for (const auto& [name, benchmark] : benchmarks)
     rows.push_back(rowOf(name, benchmark, sides));

@@ -164,6 +164,16 @@ bool isBroken(const Row& row) {
   return !row.failures.empty() || row.verdict == Verdict::Missing || row.verdict == Verdict::Failed;
 }
 
+bool looksWorse(const Row& row) {
+  return row.verdict == Verdict::Inconclusive && !row.isCovered &&
+         (row.logRatio || row.relativeChange) &&
+         verdictAt(row, {row.threshold, stats::tuning::probeLevel}) == Verdict::Regressed;
+}
+
+bool Comparison::probablyRegressed() const {
+  return std::ranges::any_of(rows, looksWorse) || std::ranges::any_of(totals, looksWorse);
+}
+
 bool Comparison::incomplete() const {
   return stoppedEarly || !doubts.empty() || std::ranges::any_of(rows, isBroken);
 }

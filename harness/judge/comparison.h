@@ -57,6 +57,9 @@ inline bool counts(const Row& row) {
 /// Whether a side failed, or lacks the series.
 bool isBroken(const Row& row);
 
+/// Whether it probably regressed, and is inconclusive only for being one of many series.
+bool looksWorse(const Row& row);
+
 /// A subject that failed now and then in one case, and worked when it was tried again.
 struct Flake {
   std::string caseLabel;
@@ -107,6 +110,8 @@ struct Comparison {
   /// Whether a case failed on either side or is missing, the run stopped early, or there is a
   /// doubt.
   bool incomplete() const;
+  /// Whether some row or total `looksWorse`, which is no pass.
+  bool probablyRegressed() const;
 };
 
 /// Throws InputError if the two ran apart on unlike machines.

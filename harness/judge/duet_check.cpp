@@ -1,10 +1,10 @@
 #include "harness/judge/duet_check.h"
 
 #include "harness/base/stats/tuning.h"
+#include "harness/judge/usual_noise.h"
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace irfarm::judge {
 
@@ -15,29 +15,15 @@ namespace {
 /// From here on, trimming drops an outlier and the pairs' own spread can be trusted.
 constexpr std::uint32_t enoughPairs = 6;
 
-/// How the machine's speed moved from each duet to the next. That is a solo pair's noise too.
-std::vector<double> driftsOf(const Observations& observations) {
-  std::vector<double> drifts;
-  double last = model::absent;
-  for (const auto& [base, head] : observations.in(model::Mode::Duet)) {
-    const double level = std::log(base * head) / 2;
-    if (const double drift = level - std::exchange(last, level); std::isfinite(drift))
-      drifts.push_back(std::abs(drift));
-  }
-  return drifts;
-}
-
 /// Two or three solo pairs cannot estimate their own noise. The drift from one duet to the next is
 /// noise of the same kind, so it is pooled in.
 stats::Estimate withPooledSpread(const Observations& observations, const Finding& solo) {
   stats::Estimate estimate = *solo.logRatio;
-  std::vector<double> drifts = driftsOf(observations);
-  if (solo.samples >= enoughPairs || solo.samples < 2 || drifts.empty())
+  const double spread = driftOf(observations);
+  if (solo.samples >= enoughPairs || solo.samples < 2 || std::isnan(spread))
     return estimate;
-  constexpr double deviationsPerMedian = 1.4826;
-  std::ranges::sort(drifts);
-  const double spread = deviationsPerMedian * drifts[drifts.size() / 2];
-  const double weight = std::min<double>(static_cast<double>(drifts.size()), enoughPairs);
+  const double weight = std::min<double>(
+      static_cast<double>(observations.in(model::Mode::Duet).size() - 1), enoughPairs);
   const double variance = (estimate.freedom * estimate.error * estimate.error +
                            weight * spread * spread / solo.samples) /
                           (estimate.freedom + weight);

@@ -127,7 +127,8 @@ void Evidence::noteBehaviour(TrackIndex& track, const Sample& sample) {
   if (sample.mode == Mode::Multicore)
     parallelWorkloads.insert(source.cases[sample.caseIndex].workload);
   track.writesOutside |= sample.writes == Writes::Outside;
-  if (sample.writes != Writes::Unwatched)
+  track.cannotBeWatched |= sample.writes == Writes::Unknown;
+  if (sample.wasWatched())
     track.fitsCache = track.fitsCache.value_or(true) && sample.fitsCache;
   if (track.sharedFile.empty())
     track.sharedFile = sample.sharedFile;
@@ -138,6 +139,7 @@ Circumstances Evidence::circumstances(Track track) const {
   Circumstances known = circumstancesOf(source.workloadOf(track), track.step);
   known.isAlone = track.head == 0;
   known.sharesFiles = !index.sharedFile.empty();
+  known.cannotBeWatched = index.cannotBeWatched;
   known.failedInDuet = index.failedInDuet;
   known.isParallel = !index.byMode[static_cast<std::size_t>(Mode::Multicore)].empty();
   return known;
@@ -163,7 +165,8 @@ std::uint64_t Evidence::workOf(Track track) const {
 bool Evidence::writesOutside(Track track) const {
   // A side that failed only in a duet shares something, perhaps a port, which watching files cannot
   // show.
-  return indexOf(track).writesOutside || indexOf(track).failedInDuet;
+  const TrackIndex& index = indexOf(track);
+  return index.writesOutside || index.cannotBeWatched || index.failedInDuet;
 }
 
 std::uint32_t Evidence::cores(Track track, Mode mode) const {

@@ -67,6 +67,10 @@ public:
   bool isBrief(model::Track track) const;
   /// Empty unless one side wrote a file that the other used.
   const std::string& sharedFile(model::Track track) const { return indexOf(track).sharedFile; }
+  /// Whether they do, or nothing could show that they do not.
+  bool mayShareFiles(model::Track track) const {
+    return !sharedFile(track).empty() || indexOf(track).cannotBeWatched;
+  }
   /// Whether its samples may disturb those on another rank.
   bool writesOutside(model::Track track) const;
   /// Whether both sides are known to be too small to crowd each other out of a cache.
@@ -108,6 +112,7 @@ private:
     std::array<std::vector<std::size_t>, 2> flakes;
     bool failedInDuet = false;
     bool writesOutside = false;
+    bool cannotBeWatched = false;
     std::optional<bool> fitsCache;
     std::string sharedFile;
     std::map<std::uint32_t, std::uint64_t> shardHashes;

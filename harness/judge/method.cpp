@@ -43,6 +43,8 @@ constexpr auto rules = std::to_array<Rule>({
      Mode::Interleaved, IfDuetAsked::IsOverruled},
     {[](Facts f) { return f.sharesFiles; }, Mode::Interleaved, IfDuetAsked::IsGranted, "",
      "they share files"},
+    {[](Facts f) { return f.cannotBeWatched; }, Mode::Interleaved, IfDuetAsked::IsGranted, "",
+     R"(this kernel does not show whether they share files; pairing = "duet" says that they do not)"},
     {[](Facts f) { return f.failedInDuet; }, Mode::Interleaved, IfDuetAsked::IsGranted, "",
      "one failed while both ran at once"},
     {[](Facts f) { return !f.fitsTwice; }, Mode::Interleaved, IfDuetAsked::IsGranted, "",

@@ -21,6 +21,7 @@ struct Circumstances {
   bool fitsTwice = true; ///< In a node's memory.
   // From the samples so far.
   bool sharesFiles = false;
+  bool cannotBeWatched = false;
   bool failedInDuet = false;
   bool isParallel = false;
 };

@@ -144,9 +144,7 @@ std::optional<Goal> nextGoal(const Evidence& evidence, Track track, Capacity roo
 
   const std::uint32_t rounds = evidence.rounds(track, method);
   const std::vector<std::uint32_t> looks = looksOf(workload, method);
-  if (isPossible(method) && rounds < looks.back() &&
-      (rounds < looks.front() ||
-       (method == Mode::Duet && !std::ranges::binary_search(looks, rounds))))
+  if (isPossible(method) && rounds < looks.front())
     return nextLook(evidence, track, method);
 
   const bool needsVerdict = !evidence.run().cases[track.caseIndex].startup;

@@ -63,7 +63,7 @@ void forEachField(Visitor visit) {
 
 constexpr auto namesOf(Step) { return std::array{"command", "compile", "run"}; }
 constexpr auto namesOf(Mode) { return std::array{"duet", "interleaved", "multicore"}; }
-constexpr auto namesOf(Writes) { return std::array{"unwatched", "private", "outside"}; }
+constexpr auto namesOf(Writes) { return std::array{"unwatched", "private", "outside", "unknown"}; }
 constexpr auto namesOf(Role) { return std::array{"named", "loaded", "read"}; }
 constexpr auto namesOf(FunctionKind) { return std::array{"own", "library", "unnamed"}; }
 constexpr auto namesOf(Pairing) { return std::array{"auto", "duet", "interleaved"}; }
@@ -190,9 +190,14 @@ constexpr auto fieldsOf(const Workload*) {
 }
 
 constexpr auto fieldsOf(const Case*) {
-  return std::tuple{field("workload", &Case::workload), field("size", &Case::size),
-                    field("file", &Case::file), field("shards", &Case::shards),
-                    field("startup", &Case::startup)};
+  return std::tuple{field("workload", &Case::workload),
+                    field("size", &Case::size),
+                    field("file", &Case::file),
+                    field("shards", &Case::shards),
+                    field("startup", &Case::startup),
+                    laterField("usual_spread", &Case::usualSpread),
+                    laterField("usual_drift", &Case::usualDrift),
+                    laterField("usual_freedom", &Case::usualFreedom)};
 }
 
 constexpr auto fieldsOf(const Machine*) {

@@ -31,6 +31,7 @@ enum class Writes {
   Unwatched,
   Private, ///< Nowhere that another rank's samples can see.
   Outside,
+  Unknown, ///< It was to be watched, and the kernel would not.
 };
 
 enum class Pairing { Auto, Duet, Interleaved };
@@ -141,6 +142,7 @@ struct Sample {
   /// When `status` is Ok, its message has a line "NAME: why" for each benchmark that gave no time.
   Failure failure;
 
+  bool wasWatched() const { return writes == Writes::Private || writes == Writes::Outside; }
   bool hasFailure() const { return status != Status::Ok || !failure.message.empty(); }
   /// Whether it ended its case for a reason that a report must show.
   bool isFatal() const {
@@ -234,6 +236,10 @@ struct Case {
   std::string file;
   std::uint32_t shards = 1;
   bool startup = false; ///< The minimal size, which scaling subtracts. It has no verdict.
+  // The noise that earlier runs saw in its duets; see judge/usual_noise.h.
+  double usualSpread = 0;
+  double usualDrift = 0;
+  double usualFreedom = 0; ///< 0 where nothing is known.
 };
 
 struct Machine {

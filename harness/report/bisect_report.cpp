@@ -159,7 +159,7 @@ std::string inquiryText(const Inquiry& inquiry, Style style) {
     return style.headline(
                "NOTHING TO BISECT",
                fmt::format("no {} {} from {} to {}{}", noun,
-                           inquiry.ends.incomplete() ? "could be measured" : "was found",
+                           inquiry.isOpen() ? "could be measured" : "was found",
                            shortHash(inquiry.good.hash), shortHash(inquiry.bad.hash),
                            hasGain ? ". --improvement finds the commit that gained" : "")) +
            '\n' + textReport(inquiry.ends, style);
@@ -179,7 +179,7 @@ std::string inquiryText(const Inquiry& inquiry, Style style) {
 
 std::string inquiryJson(const Inquiry& inquiry) {
   Json json{{"schema", 1},
-            {"outcome", inquiry.ends.incomplete() ? "incomplete" : "none"},
+            {"outcome", inquiry.isOpen() ? "incomplete" : "none"},
             {"culprit", nullptr},
             {"candidates", Json::array()},
             {"good", inquiry.good.hash},

@@ -80,35 +80,35 @@ std::string commandOf(const Comparison& comparison, const Group& group,
              : "";
 }
 
-struct Entry {
+struct Item {
   std::string row;
   bool isNews = false;
   std::string details;
 };
 
 /// The findings, and then what else explains the verdict.
-std::vector<Entry> entriesOf(const Comparison& comparison) {
+std::vector<Item> itemsOf(const Comparison& comparison) {
   const ShownColumns shown(comparison);
-  std::vector<Entry> entries;
+  std::vector<Item> items;
   std::set<std::string> commands;
   for (const Row* total : leadingTotals(comparison))
-    entries.push_back(
+    items.push_back(
         {rowOf(*total, shown, causesText(comparison, *total)), true,
          commandOf(comparison,
                    {.verdict = *total->verdict, .workload = total->workload, .lead = total},
                    commands)});
   for (const Group& group : groupFindings(comparison))
     if (group.verdict != Verdict::Unchanged || isTotal(*group.series))
-      entries.push_back(
+      items.push_back(
           {group.lead ? rowOf(*group.lead, shown, restText(group)) : rowOf(*group.scaling, shown),
            comparison.basis == Basis::Alone || stats::isChange(group.verdict) || group.isBroken(),
            logsOf(group) + commandOf(comparison, group, commands)});
   for (const ScalingRow& row : comparison.scaling)
     if (!stats::isChange(row.verdict) && (row.superlinear || row.verdict == Verdict::Inconclusive))
-      entries.push_back({rowOf(row, shown), row.superlinear});
+      items.push_back({rowOf(row, shown), row.superlinear});
   for (const Row* row : oneSidedRows(comparison))
-    entries.push_back({rowOf(*row, shown, "")});
-  return entries;
+    items.push_back({rowOf(*row, shown, "")});
+  return items;
 }
 
 std::string findings(const Comparison& comparison) {
@@ -120,14 +120,14 @@ std::string findings(const Comparison& comparison) {
   };
   std::size_t shown = 0;
   std::size_t left = 0;
-  for (const Entry& entry : entriesOf(comparison)) {
-    if (left > 0 || !fits(entry.row)) {
+  for (const Item& item : itemsOf(comparison)) {
+    if (left > 0 || !fits(item.row)) {
       ++left;
       continue;
     }
-    (entry.isNews && ++shown <= openRows ? open : more) += entry.row;
-    if (details.size() + entry.details.size() <= findingBytes / 3 && fits(entry.details))
-      details += entry.details;
+    (item.isNews && ++shown <= openRows ? open : more) += item.row;
+    if (details.size() + item.details.size() <= findingBytes / 3 && fits(item.details))
+      details += item.details;
   }
   const auto table = [&](const std::string& rows) {
     return rows.empty() ? "" : tableHead(ShownColumns(comparison)) + rows + '\n';

@@ -1,4 +1,4 @@
-// The earlier cleanup, for `--legacy cleanup`. It removes the edges that point at something
+// A leaking cleanup, for `--legacy cleanup`. It removes the edges that point at something
 // deleted, and goes on only through a user that has no edge left. A user that survives, because it
 // also uses another buffer, hides every edge behind it.
 

@@ -69,7 +69,7 @@ int parseAndRun(int argc, char** argv) {
       ->type_name("FILE");
   app.add_option("--trace", options.trace, "Write a Chrome trace of kernels and transfers")
       ->type_name("FILE");
-  app.add_option("--legacy", legacy, "Use an earlier algorithm, with its known regression")
+  app.add_option("--legacy", legacy, "Switch on a reconstruction of an upstream bug")
       ->type_name("NAME")
       ->allow_extra_args(false)
       ->check(checkLegacy);

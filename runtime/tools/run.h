@@ -8,7 +8,7 @@
 
 namespace irfarm::runtime {
 
-/// The earlier algorithms that `--legacy` can select.
+/// The reconstructed upstream bugs that `--legacy` can select.
 inline constexpr std::array<std::string_view, 1> legacyNames{"cleanup"};
 
 /// Each replica takes threads and a copy of the kernels.

@@ -17,6 +17,11 @@ using StudentsT = boost::math::students_t_distribution<
 /// Student's t is the normal distribution by then.
 constexpr double ampleFreedom = 1e6;
 
+/// From each end.
+std::size_t trimmedOf(std::size_t count) {
+  return static_cast<std::size_t>(tuning::trim * static_cast<double>(count) + 1e-9);
+}
+
 } // namespace
 
 Interval Estimate::interval(double level) const {
@@ -31,7 +36,7 @@ Estimate trimmedMean(std::vector<double> values) {
     return {.value = values.empty() ? 0 : values.front()};
   std::ranges::sort(values);
   const auto count = static_cast<double>(values.size());
-  const auto cut = static_cast<std::ptrdiff_t>(tuning::trim * count + 1e-9);
+  const auto cut = static_cast<std::ptrdiff_t>(trimmedOf(values.size()));
   const auto first = values.begin() + cut;
   const auto last = values.end() - cut;
   const auto kept = static_cast<double>(last - first);
@@ -44,6 +49,13 @@ Estimate trimmedMean(std::vector<double> values) {
   for (const double each : values)
     squares += (each - winsorizedMean) * (each - winsorizedMean);
   return {mean, std::sqrt(squares / (kept * (kept - 1))), kept - 1};
+}
+
+Estimate withMoreValues(const Estimate& mean, std::size_t count, std::size_t later) {
+  const auto kept = [](std::size_t all) { return static_cast<double>(all - 2 * trimmedOf(all)); };
+  return {mean.value,
+          mean.error * std::sqrt(static_cast<double>(count) / static_cast<double>(later)),
+          mean.freedom + kept(later) - kept(count)};
 }
 
 Estimate weightedSum(std::span<const Term> terms) {

@@ -31,6 +31,9 @@ Estimate known(double value, double error = 0);
 /// The trimmed mean with Yuen's standard error, which is infinite for a single value.
 Estimate trimmedMean(std::vector<double> values);
 
+/// What the trimmed mean of `count` values would become with `later` ones, if they spread alike.
+Estimate withMoreValues(const Estimate& mean, std::size_t count, std::size_t later);
+
 struct Term {
   double weight;
   Estimate estimate;

@@ -27,6 +27,15 @@ inline constexpr double biasMargin = 0.5;
 inline constexpr std::uint32_t maxDuetPairs = 60;
 inline constexpr std::uint32_t maxInterleavedPairs = 300;
 
+/// A case's usual noise comes from so many of its latest runs at most. It counts for no more
+/// degrees of freedom than this, since noise itself changes from run to run.
+inline constexpr std::size_t usualNoiseRuns = 5;
+inline constexpr double mostUsualFreedom = 16;
+/// It holds for a run whose own noise, and whose machine's drift, are at most so many times that.
+inline constexpr double usualNoiseTolerance = 2;
+/// Fewer duets cannot show that they are noisier than usual.
+inline constexpr std::uint32_t fewestDuetsForUsualNoise = 3;
+
 /// For the pairs that only check a duet, or only add wall time on several cores.
 inline constexpr std::uint32_t maxExtraPairs = 60;
 

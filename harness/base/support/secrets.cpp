@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <glib.h>
 #include <map>
 #include <mutex>
 
@@ -33,6 +34,22 @@ bool isSecret(std::string_view name, std::string_view value) {
          !(value.starts_with('/') && fs::exists(value, ignored));
 }
 
+/// As HTTP's headers and URLs carry it. In Base64 it may follow other text, such as a user's name,
+/// so it has three forms, without the letters that depend on its neighbours.
+std::vector<std::string> encodedForms(const std::string& value) {
+  using Text = std::unique_ptr<char, void (*)(void*)>;
+  std::vector<std::string> forms{
+      Text(g_uri_escape_string(value.c_str(), nullptr, FALSE), g_free).get()};
+  for (const std::size_t before : {0, 1, 2}) {
+    const std::string bytes = std::string(before, ' ') + value;
+    const Text letters(g_base64_encode(reinterpret_cast<const guchar*>(bytes.data()), bytes.size()),
+                       g_free);
+    const std::string_view whole(letters.get(), bytes.size() * 4 / 3);
+    forms.emplace_back(whole.substr((before * 4 + 2) / 3));
+  }
+  return forms;
+}
+
 class Known {
 public:
   Known() {
@@ -48,6 +65,9 @@ public:
       if (const std::string_view value = trim(line);
           value.size() >= (isSure ? shortestSecret : shortestOther))
         values[std::string(value)] |= isSure;
+    if (isSure && text.size() >= shortestOther)
+      for (const std::string& form : encodedForms(std::string(text)))
+        values[form] = true;
   }
 
   void maskIn(std::string& text, bool onlySure) {

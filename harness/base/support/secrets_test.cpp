@@ -27,5 +27,14 @@ TEST(Secrets, EveryLearnedValueLeavesLogsButOnlySecretOnesLeaveCommands) {
   EXPECT_EQ(masked("some-compiler -O2 k3y-0002"), "some-compiler -O2 ***");
 }
 
+TEST(Secrets, EncodedFormsAreMaskedToo) {
+  addVariable("API_TOKEN", "s3cr3t/t0ken+x");
+  EXPECT_EQ(maskedLog("GET /?t=s3cr3t%2Ft0ken%2Bx"), "GET /?t=***");
+  // The token alone, and after "a:" and "bob:".
+  EXPECT_EQ(maskedLog("czNjcjN0L3Qwa2VuK3g="), "***g=");
+  EXPECT_EQ(maskedLog("Basic YTpzM2NyM3QvdDBrZW4reA=="), "Basic YTp***A==");
+  EXPECT_EQ(maskedLog("Basic Ym9iOnMzY3IzdC90MGtlbit4"), "Basic Ym9iOn***");
+}
+
 } // namespace
 } // namespace irfarm::secrets

@@ -1,5 +1,9 @@
 """A cached build is used only while all that it ran and read is the same."""
 
+import functools
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
 import pytest
 from conftest import needs, row
 
@@ -70,3 +74,36 @@ def test_a_file_that_the_first_build_made_is_no_commits_fault(farm, project, nam
     farm.write(name, "w 300\n")
     project.commit("Fix a typo")
     assert "made has changed" in project.night().stderr
+
+
+@pytest.fixture
+def download(farm):
+    """A server on this machine, whose one file is a cost that the build installs."""
+    farm.write("served/cost", "w 0\n")
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=farm.root / "served")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield (
+            f"bash -c 'exec 3<>/dev/tcp/127.0.0.1/{server.server_port}; "
+            """printf "GET /cost HTTP/1.0\\r\\n\\r\\n" >&3; tail -n 1 <&3' > "$1/costs/extra" """
+        )
+        server.shutdown()
+
+
+def test_a_download_that_changed_is_no_commits_fault(farm, project, download):
+    extend_build(farm, download)
+    project.night()
+    farm.write("served/cost", "w 300\n")
+    project.commit("Fix a typo")
+    assert "used the network" in project.night().stderr
+    assert project.builds().count(project.first) == 2
+
+
+def test_a_toolchain_command_vouches_for_downloads(farm, project, download):
+    extend_build(farm, download)
+    suite = farm.root / "suite.toml"
+    suite.write_text(suite.read_text().replace("build = {", 'build = { toolchain = ["true"],'))
+    project.night()
+    project.commit()
+    project.night()
+    assert len(project.builds()) == 2

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[3]
-PAGES = [ROOT / "README.md", ROOT / "results/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), ROOT / "results/README.md", *ROOT.glob("docs/*.md")])
 
 
 def prose(page):
@@ -31,3 +31,8 @@ def test_links_and_paths_resolve(page):
     folders = "benchmarks|cmake|compiler|configs|docs|harness|runtime|scripts"
     paths = re.findall(rf"`((?:{folders})/[\w./-]*)[` ]", text)
     assert broken + [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"\]\(docs/([\w-]+\.md)\)", prose(ROOT / "README.md")))
+    assert listed == {page.name for page in ROOT.glob("docs/*.md")}

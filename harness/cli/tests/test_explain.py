@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from conftest import row, unsanitized
+from conftest import FORBID, row, unsanitized
 from suites import toml
 
 pytestmark = unsanitized
@@ -85,28 +85,9 @@ def test_no_finding_or_no_explain_takes_no_profile_and_explain_does_later(farm):
     assert "matches no case" in farm.cli("explain", "a", "b", "--only", "x", status=2).stderr
 
 
-FORBID = r"""#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-int main(int count, char** words) {
-  struct sock_filter rules[] = {
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
-  struct sock_fprog program = {4, rules};
-  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, 2, &program)) return 1;
-  return execv(words[1], words + 1);
-}
-"""
-
-
 def test_ptrace_stands_in_where_perf_events_are_forbidden(farm):
     slowed(farm, command=("sh", "-c", "{tool} {size}; true"))
-    farm.compile("forbid", FORBID)
+    farm.compile("forbid", FORBID, "-DCALL=SYS_perf_event_open")
     assert "Cause: split (" in farm.run(under=["./forbid"]).stdout
 
 

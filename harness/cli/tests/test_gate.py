@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import costs, counting, row, workload
+from conftest import SOLO, costs, counting, report, row, workload
 
 
 def measure(farm, *revisions, more=()):
@@ -113,3 +113,14 @@ def test_imported_files_that_differ_in_a_column_are_not_pooled(farm):
     farm.cli("import", "O0.csv", "O2.csv", "--subject", "a")
     names = [each["workload"] for each in farm.compare("a", "a")["cases"]]
     assert names == ["w opt=O0", "w opt=O2"]
+
+
+@pytest.mark.parametrize(("slower", "status"), [(1500, 3), (1020, 0)])
+def test_a_probable_regression_is_no_pass(farm, slower, status):
+    """Two pairs that differ by a percent make 50% likely but not sure, and cannot rule out 2%."""
+    turn = "$(echo >> $WHO.calls; wc -l < $WHO.calls) % 2"
+    entry = {"name": "pass", "cpu_time": f"=$((COST + (COST > 1000) * 12 * ({turn})))"}
+    quiet = workload(report({"benchmarks": [entry]}), phases="google-benchmark", **SOLO)
+    farm.suite(quiet, subjects=costs(a=1000, b=slower), threshold="2%")
+    farm.run()
+    assert farm.compare(status=status)["verdict"] == "inconclusive"

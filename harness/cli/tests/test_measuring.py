@@ -147,6 +147,29 @@ def test_copies_that_were_written_unalike_have_one_peak_memory(farm):
     assert abs(memory["head"] - memory["base"]) < 1 << 19
 
 
+@unsanitized
+def test_libraries_that_were_written_unalike_have_one_peak_memory(farm):
+    source = """extern const char* find(void);
+    int main(void) {
+      int sum = 0;
+      for (int at = 0; at < 16; ++at) sum += find()[at << 20];
+      return sum - 1;
+    }"""
+    library = "static const char table[16 << 20] = {1}; const char* find(void) { return table; }"
+    farm.compile("libtable.so", library, "-shared", "-fPIC")
+    farm.compile("tool", source, "-L.", "-ltable")
+    content = (farm.root / "libtable.so").read_bytes()
+    for name, piece in (("a", 4096), ("b", 4 << 20)):
+        with farm.write(f"{name}/libtable.so", "").open("wb", buffering=0) as file:
+            for start in range(0, len(content), piece):
+                file.write(content[start : start + piece])
+    subjects = {name: {"env": {"LD_LIBRARY_PATH": name}} for name in "ab"}
+    farm.suite(workload(command=["./tool"]), subjects=subjects, min_samples=8, max_samples=8)
+    farm.run()
+    memory = row(farm.compare()["cases"], metric="memory")
+    assert abs(memory["head"] - memory["base"]) < 1 << 19
+
+
 def two_shells(farm, script, threshold):
     """Subjects with a shell each. It logs its own file, and a file that it finds by that path."""
     for name in "ab":

@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from conftest import costs, counting, needs, row, shell, two_cores, workload
+from conftest import FORBID, costs, counting, needs, row, shell, two_cores, workload
 
 # Two threads that spin for 0.1 s of the wall's clock each, at once or in turn.
 THREADS = """
@@ -151,3 +151,20 @@ def test_ab_goes_through_the_same_table(farm):
     assert row(result["cases"], metric="cpu")["pairing"] == "interleaved"
     refused = farm.cli("ab", "true", "true", "--metric", "wall", "--pairing", "duet", status=2)
     assert "wall time includes the other's" in refused.stderr
+
+
+@pytest.mark.parametrize(("pairing", "mode"), [("auto", "interleaved"), ("duet", "duet")])
+def test_sides_that_cannot_be_watched_are_a_duet_only_if_asked(farm, pairing, mode):
+    farm.compile("forbid", FORBID, "-DCALL=SYS_seccomp")
+    farm.suite(workload(), pairing=pairing)
+    text = " ".join(farm.run(under=["./forbid"]).stdout.split())
+    assert modes(farm) == {mode}
+    assert ("does not show whether they share files" in text) == (pairing == "auto")
+
+
+def test_a_run_takes_the_noise_of_earlier_ones_along(farm):
+    farm.suite(workload(), min_samples=4, max_samples=4)
+    for freedom in (0, 3, 6):
+        farm.run()
+        newest = max(farm.run_files(), key=lambda path: path.stat().st_mtime_ns)
+        assert farm.table("cases", newest)[0]["usual_freedom"] == freedom

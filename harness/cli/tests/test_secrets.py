@@ -2,7 +2,7 @@
 
 import h5py
 import pytest
-from conftest import BIN, counting, toml, workload
+from conftest import BIN, counting, needs, toml, unsanitized, workload
 
 
 def all_stored(farm):
@@ -99,3 +99,35 @@ def test_a_bundled_tool_keeps_its_input(farm, tool):
     before = (farm.root / "in.mlir").read_text()
     assert "input" in farm.execute([BIN / tool, "in.mlir", "-o", "./in.mlir"]).stderr
     assert (farm.root / "in.mlir").read_text() == before
+
+
+# Keeps a copy of all that Open MPI writes to its TCP sockets.
+RECORDER = """#define _GNU_SOURCE
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+ssize_t writev(int to, const struct iovec* pieces, int count) {
+  int copy = open(COPY, O_WRONLY | O_CREAT | O_APPEND, 0600);
+  syscall(SYS_writev, copy, pieces, count);
+  close(copy);
+  return syscall(SYS_writev, to, pieces, count);
+}
+"""
+
+
+@needs("mpirun")
+@unsanitized
+def test_ranks_send_no_secret_as_it_is(farm):
+    farm.compile("recorder.so", RECORDER, "-shared", "-fPIC", f'-DCOPY="{farm.root}/sent"')
+    subjects = {name: {"env": {"LICENCE": "hush" * 10_000}} for name in "ab"}
+    farm.suite(workload('[ "${#LICENCE}" = 40000 ]', shards=2), subjects=subjects)
+    farm.env |= {
+        "LD_PRELOAD": f"{farm.root}/recorder.so",
+        "OMPI_MCA_btl": "tcp,self",
+        "OMPI_MCA_btl_tcp_if_include": "lo",
+    }
+    farm.run("-n", 2)
+    sent = (farm.root / "sent").read_bytes()
+    assert len(sent) > 80_000
+    assert b"hushhush" not in sent

@@ -94,7 +94,7 @@ def test_a_full_store_keeps_earlier_runs_and_resumes(farm):
         "rm fill disk/ballast; run --store disk/s --resume; cp -r disk/s results"
     )
     assert on_small_disk(farm, "1m", script) == ["0", "3", "0"]
-    first, second = sorted(farm.store.iterdir())
+    first, second = sorted(set(farm.store.iterdir()) - {farm.store / "summaries"})
     assert first.read_bytes() == (farm.root / "first").read_bytes()
     assert [each["status"] for each in farm.table("samples", second)] == ["ok"] * 80
 

@@ -23,7 +23,7 @@ void checkNames(const FamilyInfo& info, const Params& params) {
                                    printable(name), suggest(name, names)));
 }
 
-std::uint64_t parseNumber(const FamilyInfo& info, const ParamInfo& param, const std::string& text) {
+std::uint64_t numberOf(const FamilyInfo& info, const ParamInfo& param, const std::string& text) {
   std::uint64_t number = 0;
   const char* const end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, number);
@@ -51,7 +51,7 @@ Shard resolve(const Family& entry, const ShardSpec& request) {
     if (param.isText)
       shard.choices[param.name] = text;
     else if (param.choices.empty())
-      shard.numbers[param.name] = parseNumber(info, param, text);
+      shard.numbers[param.name] = numberOf(info, param, text);
     else
       shard.choices[param.name] = parseChoice(info, param, text);
   }

@@ -131,9 +131,7 @@ bool hasSameFiles(const model::Run& run) {
 
 bool wouldMeasureTheSame(const model::Run& run, const Experiment& experiment) {
   // If the run's files were not watched, a script that it used may have changed unseen.
-  if (std::ranges::all_of(run.samples, [](const model::Sample& sample) {
-        return sample.writes == model::Writes::Unwatched;
-      }))
+  if (std::ranges::none_of(run.samples, &model::Sample::wasWatched))
     return false;
   // A stored failure may have been chance, so it is measured again.
   if (std::ranges::any_of(run.samples, &model::Sample::isFatal))

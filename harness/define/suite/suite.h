@@ -135,6 +135,7 @@ struct Build {
   std::map<std::string, std::string> env;    ///< Already expanded.
   Command toolchain;                         ///< Already expanded. Its output is part of the key.
   std::vector<std::filesystem::path> inputs; ///< Absolute. Their content is part of the key.
+  bool fetches = true; ///< Where `repo` is a URL. No key sets it, but `--no-fetch` does.
 };
 
 /// `[nightly]`

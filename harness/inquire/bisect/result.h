@@ -73,6 +73,9 @@ struct Inquiry {
   std::vector<std::string> otherVariants; ///< Those that regressed, and were not followed.
   std::size_t builds = 0;
   bool isGain = false; ///< It looked for an improvement, and not a regression.
+
+  /// Whether the ends may hide what it looked for.
+  bool isOpen() const { return ends.incomplete() || (!isGain && ends.probablyRegressed()); }
 };
 
 } // namespace irfarm::bisect

@@ -215,6 +215,15 @@ TEST_F(Hunts, AStoppedOneResumesWithWhatIsLeftOfItsBudget) {
   EXPECT_TRUE(stored && stored->isComplete() && stored->trials.size() == second.trials.size());
 }
 
+TEST_F(Hunts, OneInAnUnknownLanguageIsPassedOver) {
+  const Journal journal(store.path(), {.id = "1", .language = "cobol", .subjects = {{"a"}}}, false);
+  std::string warning;
+  EXPECT_FALSE(findHunt(
+      store.path(), [](const Header&) { return true; },
+      [&](const std::string& text) { warning = text; }));
+  EXPECT_THAT(warning, testing::HasSubstr("cobol"));
+}
+
 TEST_F(Hunts, APassThatNeverRanLeavesItIncomplete) {
   EXPECT_FALSE(hunt({"quiet", "typo"}, {10}).isComplete());
 }

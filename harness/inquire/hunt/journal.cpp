@@ -141,6 +141,7 @@ std::optional<Hunt> findHunt(const fs::path& store, const std::function<bool(con
       if (first.at("format_version") != formatVersion)
         throw InputError("a newer irfarm wrote it");
       auto header = first.at("header").get<Header>();
+      generate::wordsOf(header.language);
       check(header.inherited);
       if (header.subjects.empty())
         throw InputError("it has no subject");

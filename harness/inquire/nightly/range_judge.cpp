@@ -47,12 +47,6 @@ bool isOf(const Row& row, const NightCase& item) {
   return row.workload == item.workload && row.name() == item.name();
 }
 
-bool looksWorse(const Row& row) {
-  return row.verdict == Verdict::Inconclusive && !row.isCovered &&
-         (row.logRatio || row.relativeChange) &&
-         judge::verdictAt(row, {row.threshold, stats::tuning::probeLevel}) == Verdict::Regressed;
-}
-
 void RangeJudge::add(Questions& all, Question question) const {
   const PendingRange& range = question.range;
   all[{question.progress->variant, range.from, range.isOpen() ? night.head.hash : range.to}]

@@ -60,7 +60,4 @@ lab::Lab& labOf(const NightContext& context, const std::string& variant);
 /// Whether the row is of that case.
 bool isOf(const judge::Row& row, const NightCase& item);
 
-/// Whether it is inconclusive only for being one of many series.
-bool looksWorse(const judge::Row& row);
-
 } // namespace irfarm::nightly

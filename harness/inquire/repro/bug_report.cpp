@@ -58,8 +58,7 @@ std::string bugReport(const Comparison& comparison, const Row& row, const std::s
                       const std::map<std::string, std::string>& required,
                       const std::string& shrunk) {
   std::string text = fmt::format(
-      "# {}\n\n",
-      markdown::prose(capitalised(fmt::format("{}: {}", subjectsText(comparison), rowText(row)))));
+      "# {}\n\n", markdown::prose(fmt::format("{}: {}", subjectsText(comparison), rowText(row))));
   text += commitsOf(comparison) + figuresOf(comparison, row);
   text += paragraph(fmt::format("Measured with irfarm on {}.", machine));
   if (const std::string causes = explanationsText(comparison, style); !causes.empty())

@@ -140,7 +140,7 @@ void BuildInputs::learn(const std::string& generation, const Trace& trace) {
     const fs::path real = resolved(spelled);
     if (use == Use::Executed && std::ranges::count(clients, spelled.filename()) > 0)
       record.generation.isWatched = false;
-    if (!isInput(real, use) || !isInput(spelled.lexically_normal(), use))
+    if (use == Use::Connected || !isInput(real, use) || !isInput(spelled.lexically_normal(), use))
       continue;
     std::error_code ignored;
     if (isWithinAny(real, written)) {

@@ -148,6 +148,10 @@ public:
                .inherited = environmentWith(environmentIn(order))},
               "", trace.isWhole ? &trace : nullptr);
     checkInstall(prefix, work);
+    // What it downloaded may differ next time, unless `toolchain` says which version that is.
+    if (settings.toolchain.empty() &&
+        std::ranges::count(trace.accesses, launcher::Use::Connected, &launcher::Access::use) > 0)
+      trace.isWhole = false;
   }
 
   void buildFromClean(const fs::path& work, const Order& order, const CommandRunner& steps,
@@ -246,7 +250,8 @@ git::Repository openRepository(const suite::Suite& suite) {
     if (const ProcessResult result = runProcess(clone); !result.succeeded())
       throw InputError("cannot clone the repo of [build]: " + git::reasonOf(result));
   }));
-  mirror.fetchOnDemand();
+  if (settings.fetches)
+    mirror.fetchOnDemand();
   return mirror;
 }
 
@@ -271,8 +276,8 @@ std::optional<std::string> Builder::recheck() {
 
 std::optional<std::string> Builder::recheckBeforeBuilding() {
   if (!state->generation.isWatched && state->generation.name != state->ownGeneration)
-    return state->moveTo(
-        state->buildInputsOf(state->recipe()).renew("earlier builds could not be watched"));
+    return state->moveTo(state->buildInputsOf(state->recipe())
+                             .renew("earlier builds used the network, or could not be watched"));
   state->ownGeneration = state->generation.name;
   return std::nullopt;
 }

@@ -68,6 +68,9 @@ TEST_F(Checkouts, AUrlIsMirroredAndFetchedOnDemand) {
   EXPECT_EQ(openRepository(suite).resolve("main")[0].commit.hash, newest);
   EXPECT_EQ(openRepository(suite).fetchedTip("").hash, newest);
   fs::remove_all(made.folder);
+  EXPECT_THROW(openRepository(suite).resolve("main"), InputError);
+  EXPECT_EQ(openRepository(suite).resolve(newest)[0].commit.hash, newest);
+  suite.build->fetches = false;
   EXPECT_EQ(openRepository(suite).resolve("origin/main")[0].commit.hash, newest);
   suite.build->repo += "-missing";
   EXPECT_THROW(openRepository(suite), InputError);

@@ -17,7 +17,7 @@ public:
 struct Trace {
   std::vector<launcher::Access> accesses;
   double started = 0;  ///< Seconds since 1970.
-  bool isWhole = true; ///< False if it could not be watched.
+  bool isWhole = true; ///< False if it used what the watch cannot see.
 };
 
 /// Runs the long steps of one build through a launcher, so that they keep to its cores, end with

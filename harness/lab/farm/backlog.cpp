@@ -161,7 +161,7 @@ std::optional<measure::Task> Backlog::peek(std::optional<Shard> holds, Needs mos
                        .rounds =
                            static_cast<std::uint32_t>(std::clamp<double>(affordable, 1, rounds)),
                        .offersCores = state.goal->offersCores,
-                       .sharesFiles = !evidence.sharedFile(key.track).empty()};
+                       .sharesFiles = evidence.mayShareFiles(key.track)};
 }
 
 void Backlog::take(const measure::Task& task) {

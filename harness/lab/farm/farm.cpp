@@ -2,6 +2,7 @@
 
 #include "harness/base/support/text.h"
 #include "harness/define/plan/programs.h"
+#include "harness/judge/usual_noise.h"
 #include "harness/lab/farm/builds.h"
 #include "harness/lab/farm/coordinator.h"
 #include "harness/lab/farm/hardware.h"
@@ -14,6 +15,27 @@ namespace {
 
 /// A round of builds starts again if a file that they read changes meanwhile.
 constexpr int mostBuildAttempts = 3;
+
+void learnUsualNoise(model::Run& planned, const store::Store& store,
+                     const std::vector<measure::NodeShare>& ranks) {
+  if (planned.subjects.size() < 2 || !fs::is_directory(store.path()))
+    return;
+  const auto isHere = [&](const model::Machine& machine) {
+    return std::ranges::any_of(ranks,
+                               [&](const auto& rank) { return rank.machine.key == machine.key; });
+  };
+  std::size_t left = stats::tuning::usualNoiseRuns;
+  for (const store::Entry& entry : store.list(store::Extent::Outline)) {
+    if (entry.run.header.suite != planned.header.suite || !entry.run.header.complete ||
+        entry.run.subjects.size() < 2)
+      continue;
+    const std::optional<model::Run> run = store.load(entry);
+    if ((run && std::ranges::all_of(run->machines, isHere) &&
+         !judge::learnUsualNoise(planned, *run)) ||
+        --left == 0)
+      return;
+  }
+}
 
 bool publish(store::OpenRun& open, const std::optional<std::string>& stopReason,
              Progress& progress) {
@@ -190,6 +212,7 @@ Measured Farm::measure(plan::ExperimentSpec spec, Reuse reuse) {
             }))
       return {std::move(*run)};
 
+  learnUsualNoise(experiment.run, results, ranks);
   store::OpenRun run = open(experiment.run, reuse);
   if (spec.purpose == model::Purpose::Run) {
     progress.say(fmt::format("run {}: {} on {}", run.run().header.id,

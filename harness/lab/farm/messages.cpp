@@ -12,7 +12,7 @@ IRFARM_MEMBERS(suite::InputFile, name, path, args, folder, precompiledHeader, ca
 IRFARM_MEMBERS(suite::Procedure, measure, generator, generate, seed, params, suffix, prepare, check,
                keepsWorkdir, counters, phases, warmup, replicas)
 IRFARM_MEMBERS(suite::Build, repo, command, timeout, cache, cacheBytes, isIncremental, env,
-               toolchain, inputs)
+               toolchain, inputs, fetches)
 IRFARM_MEMBERS(plan::StepCommands, measured, requiresOutput, makesArtifact, outputIsArtifact,
                addsCounters, forEachArgument, forEachResult, listsFunctions, isRequired,
                listsKernels)

@@ -90,7 +90,7 @@ private:
                                         .mode = goal.mode,
                                         .firstRound = firstRound,
                                         .rounds = rounds,
-                                        .sharesFiles = !evidence.sharedFile(goal.track).empty(),
+                                        .sharesFiles = evidence.mayShareFiles(goal.track),
                                         .cores = grant->cores,
                                         .gpus = grant->gpus,
                                         .profileHertz =

@@ -15,7 +15,7 @@ namespace irfarm::farm {
 namespace {
 
 /// How soon a rank notices a message at worst. Each look takes a few microseconds from some core.
-constexpr std::chrono::milliseconds longestPause(20);
+constexpr std::chrono::milliseconds noticePause(20);
 
 } // namespace
 
@@ -96,7 +96,7 @@ Built Worker::build(build::Order order) {
 }
 
 void serveCoordinator(World& world, Worker& worker) {
-  Backoff backoff(longestPause);
+  Backoff backoff(noticePause);
   for (bool stopping = false; !stopping || worker.isBusy();) {
     if (const std::optional<World::Received> received = world.poll()) {
       Message message = unpack(received->bytes);
@@ -105,9 +105,9 @@ void serveCoordinator(World& world, Worker& worker) {
         requestStop();
       else
         worker.start(std::move(message));
-    } else if (const auto answer = worker.await(worker.isBusy() ? longestPause : backoff.next())) {
+    } else if (const auto answer = worker.await(worker.isBusy() ? noticePause : backoff.next())) {
       world.send(0, pack(*answer));
-      backoff = Backoff(longestPause);
+      backoff = Backoff(noticePause);
     } else if (world.isOrphaned()) {
       noteInterruption();
       throw Stopped("rank " + std::to_string(world.rank()) + " has lost rank 0, and ends");

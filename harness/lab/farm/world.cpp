@@ -3,6 +3,7 @@
 #include "harness/base/support/error.h"
 #include "harness/base/support/files.h"
 #include "harness/base/support/text.h"
+#include "harness/lab/farm/cipher.h"
 #include "harness/lab/farm/liveness.h"
 #include "harness/lab/farm/mpi_link.h"
 #include "harness/lab/farm/placement.h"
@@ -24,8 +25,9 @@ using Clock = std::chrono::steady_clock;
 /// Starting thousands of ranks takes longer than any answer should.
 constexpr int silencesToStart = 5;
 
-/// Rank 0's last message is `Finalize` or `Abort`, with the exit status.
-enum Tag { Data, Pulse, Finalize, Abort };
+/// Rank 0 and each other rank first exchange a `Key`. Rank 0's last message is `Finalize` or
+/// `Abort`, with the exit status.
+enum Tag { Data, Pulse, Finalize, Abort, Key };
 
 /// MPI waits for ever for a dead rank, in its start and in its end.
 Ticker exitAfter(Seconds limit, int status, const char* message) {
@@ -39,12 +41,29 @@ Ticker exitAfter(Seconds limit, int status, const char* message) {
 struct Session {
   explicit Session(Seconds silence)
       : silence(silence), interval(std::min<Seconds>(silence / 8, 2s)), heard(link.size()) {
+    if (link.rank() != 0)
+      link.send({0, Key, cipher.publicKey()});
     pulses.emplace(interval, [this] {
       const std::lock_guard lock(mutex);
       if (link.rank() != 0)
         link.send({0, Pulse});
       takeIn();
     });
+  }
+
+  void send(std::uint32_t peer, std::string bytes) {
+    if (cipher.knows(peer))
+      link.send({peer, Data, cipher.seal(peer, bytes)});
+    else
+      awaitingKey[peer].push_back(std::move(bytes));
+  }
+
+  void meet(std::uint32_t peer, const std::string& key) {
+    cipher.meet(peer, key);
+    if (link.rank() == 0)
+      link.send({peer, Key, cipher.publicKey()});
+    for (std::string& bytes : std::exchange(awaitingKey[peer], {}))
+      send(peer, std::move(bytes));
   }
 
   void takeIn() {
@@ -55,9 +74,12 @@ struct Session {
       heard[packet->peer] = awake;
       if (const auto lost = abandoned.find(packet->peer);
           lost != abandoned.end() && !lost->second.empty())
-        link.send({packet->peer, Data, std::exchange(lost->second, "")});
+        send(packet->peer, std::exchange(lost->second, ""));
+      // What cannot be opened is left empty, which its reader refuses.
       if (packet->tag == Data)
-        inbox.push_back({packet->peer, std::move(packet->bytes)});
+        inbox.push_back({packet->peer, cipher.open(packet->peer, packet->bytes).value_or("")});
+      else if (packet->tag == Key)
+        meet(packet->peer, packet->bytes);
       else if (packet->tag != Pulse)
         lastMessage = std::move(packet);
       else if (link.rank() == 0)
@@ -74,6 +96,8 @@ struct Session {
   }
 
   MpiLink link;
+  Cipher cipher;
+  std::map<std::uint32_t, std::vector<std::string>> awaitingKey;
   Seconds silence;
   Seconds interval;
   Seconds awake{0};
@@ -185,7 +209,7 @@ std::uint32_t World::size() const { return session ? session->link.size() : 1; }
 
 void World::send(std::uint32_t to, std::string bytes) {
   const std::lock_guard lock(session->mutex);
-  session->link.send({to, Data, std::move(bytes)});
+  session->send(to, std::move(bytes));
 }
 
 std::optional<Channel::Received> World::poll() {

@@ -4,6 +4,8 @@
 
 namespace irfarm::git {
 
+inline constexpr double fetchSeconds = 3600;
+
 /// The inherited environment without what ties git to one repository, as it does inside a hook,
 /// and with password prompts off.
 Environment neutralEnvironment();

@@ -80,7 +80,10 @@ std::optional<std::vector<Commit>> Repository::range(const std::string& spec) co
 }
 
 std::vector<Revision> Repository::resolve(const std::string& spec) const {
-  fetchIfWanted();
+  // A full hash cannot have moved.
+  if (const std::optional<Commit> known = wantsFetch ? find(spec) : std::nullopt;
+      !known || known->hash != spec)
+    fetchIfWanted();
   // The text of `:/text` may hold dots.
   if (std::optional<Commit> commit = spec == worktreeName ? std::nullopt : find(spec))
     return {{spec, std::move(*commit)}};

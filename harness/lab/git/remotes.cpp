@@ -9,7 +9,6 @@
 namespace irfarm::git {
 namespace {
 
-constexpr double fetchSeconds = 3600;
 constexpr int mostDeepened = 8192;
 
 /// Empty if it fails.

@@ -12,7 +12,6 @@
 namespace irfarm::git {
 namespace {
 
-constexpr double fetchSeconds = 3600;
 /// A mirror that cannot be refreshed is still of use, as on a node without a network.
 constexpr double refreshSeconds = 120;
 
@@ -200,8 +199,9 @@ bool Repository::fetchIfWanted() const {
   if (!std::exchange(wantsFetch, false))
     return false;
   if (const ProcessResult result = fetchAll(root, refreshSeconds); !result.succeeded())
-    fmt::print(stderr, "warning: cannot fetch, so revisions are as last fetched: {}\n",
-               reasonOf(result));
+    throw InputError(fmt::format("cannot fetch the repo of [build]: {}. --no-fetch takes revisions "
+                                 "as they were last fetched",
+                                 reasonOf(result)));
   return true;
 }
 

@@ -4,6 +4,7 @@
 #include <climits>
 #include <fcntl.h>
 #include <linux/seccomp.h>
+#include <netinet/in.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -49,6 +50,16 @@ std::string pathOf(const seccomp_notif& call, const FileCall& kind) {
   return text[0] == '\0' ? start : start + '/' + text.data();
 }
 
+/// A proxy may be on this machine, so every address counts. Looking up a name does not, nor do the
+/// calls to port 0 with which the C library sorts the answers.
+bool reachesNetwork(const seccomp_notif& call) {
+  constexpr std::uint16_t namePort = 53;
+  sockaddr_in peer{}; // IPv6 has its family and port in the same places.
+  readMemory(static_cast<pid_t>(call.pid), call.data.args[1], &peer, sizeof peer);
+  return (peer.sin_family == AF_INET || peer.sin_family == AF_INET6) && peer.sin_port != 0 &&
+         ntohs(peer.sin_port) != namePort;
+}
+
 bool isKernels(std::string_view path) {
   return path.starts_with("/proc/") || path.starts_with("/sys/") ||
          (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"));
@@ -83,6 +94,11 @@ void FileWatch::answer() {
 }
 
 void FileWatch::note(const seccomp_notif& call, const FileCall& kind) {
+  if (kind.effect == Effect::Connect) {
+    if (!workFolder.empty() && reachesNetwork(call))
+      add(Use::Connected, "/");
+    return;
+  }
   const std::string path = pathOf(call, kind);
   if (path.empty() || isKernels(path) ||
       (isWithin(path, workFolder) && isWithin(fs::path(path).lexically_normal(), workFolder)))
@@ -115,6 +131,8 @@ void FileWatch::note(const seccomp_notif& call, const FileCall& kind) {
     return add(Use::Written, path);
   case Effect::Lock:
     return add((call.data.args[1] & LOCK_EX) != 0 ? Use::Written : Use::Read, path);
+  case Effect::Connect:
+    return;
   }
 }
 

@@ -32,6 +32,7 @@ constexpr auto calls = std::to_array<FileCall>({
     {SYS_linkat, Effect::Make, 2, 3},        {SYS_symlinkat, Effect::Make, 1, 2},
     {SYS_flock, Effect::Lock, 0, -1},        {SYS_newfstatat, Effect::Probe, 0, 1},
     {SYS_statx, Effect::Probe, 0, 1},        {SYS_faccessat, Effect::Probe, 0, 1},
+    {SYS_connect, Effect::Connect, -1, -1},
 #ifdef SYS_faccessat2
     {SYS_faccessat2, Effect::Probe, 0, 1},
 #endif

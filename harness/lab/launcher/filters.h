@@ -7,9 +7,10 @@
 
 namespace irfarm::launcher {
 
-enum class Effect { Open, OpenWithStruct, Execute, MakeFolder, Change, Make, Lock, Probe };
+enum class Effect { Open, OpenWithStruct, Execute, MakeFolder, Change, Make, Lock, Probe, Connect };
 
-/// A system call that names a file. Arguments are counted from 0, and -1 stands for none.
+/// A system call that names a file, or a socket's peer. Arguments are counted from 0, and -1 stands
+/// for none.
 struct FileCall {
   int number;
   Effect effect;

@@ -64,8 +64,9 @@ enum class Use : char {
   Read = 'r',
   Probed = 'p', ///< It asked whether the file exists, or for its times.
   Appended = 'a',
-  Written = 'w', ///< Or removed, renamed or locked.
-  Created = 'n', ///< In a way that fails if it exists, as temporary files and locks are.
+  Written = 'w',   ///< Or removed, renamed or locked.
+  Created = 'n',   ///< In a way that fails if it exists, as temporary files and locks are.
+  Connected = 'c', ///< A build called another machine. The path means nothing.
 };
 
 /// Covers the whole process tree, orphans included. What was not measured is NaN.

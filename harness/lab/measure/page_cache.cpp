@@ -4,7 +4,6 @@
 #include <array>
 #include <chrono>
 #include <fcntl.h>
-#include <set>
 #include <sys/file.h>
 #include <thread>
 #include <unistd.h>
@@ -52,17 +51,21 @@ bool isMachineCode(const fs::path& program) {
 }
 
 void PageCache::makeAlike(const launcher::Launch& left, const launcher::Launch& right) {
+  makeAlike(programsOf(left), programsOf(right));
+}
+
+void PageCache::makeAlike(const std::set<fs::path>& left, const std::set<fs::path>& right) {
   std::vector<fs::path> own;
-  std::ranges::set_symmetric_difference(programsOf(left), programsOf(right),
-                                        std::back_inserter(own));
+  std::ranges::set_symmetric_difference(left, right, std::back_inserter(own));
   for (const fs::path& program : own)
-    if (!reloaded.contains(program) && isMachineCode(program))
+    if (seen.insert(program).second && isMachineCode(program))
       reload(program);
 }
 
 void PageCache::reload(const fs::path& program) {
   Descriptor file(::open(program.c_str(), O_RDONLY | O_CLOEXEC));
-  if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0)
+  // NFS refuses that lock on a file that is open only for reading.
+  if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
     readInSinglePages(file.get());
   // Another rank may be reading it. The wait is bounded, since anyone can lock a file.
   for (int attempt = 0; attempt < lockAttempts; ++attempt) {
@@ -70,7 +73,7 @@ void PageCache::reload(const fs::path& program) {
       break;
     std::this_thread::sleep_for(lockPause);
   }
-  reloaded.emplace(program, std::move(file));
+  reloaded.push_back(std::move(file));
 }
 
 } // namespace irfarm::measure

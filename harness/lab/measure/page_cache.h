@@ -2,7 +2,7 @@
 
 #include "harness/lab/launcher/launcher.h"
 
-#include <map>
+#include <set>
 
 namespace irfarm::measure {
 
@@ -12,15 +12,17 @@ bool isMachineCode(const fs::path& program);
 /// whole piece at a time. So two copies of one program can differ by half in peak RSS.
 class PageCache {
 public:
-  /// Has each program that only one of the two launches names read again, in single pages. Files
-  /// that cannot be locked or dropped, as on NFS or tmpfs, stay as they are.
+  /// Has each program or library that only one side uses read again, in single pages.
+  void makeAlike(const std::set<fs::path>& left, const std::set<fs::path>& right);
+  /// The same for the programs that they name.
   void makeAlike(const launcher::Launch& left, const launcher::Launch& right);
 
 private:
   void reload(const fs::path& program);
 
   /// Each has a shared lock, which tells the node's other ranks and jobs to leave it cached.
-  std::map<fs::path, Descriptor> reloaded;
+  std::vector<Descriptor> reloaded;
+  std::set<fs::path> seen;
 };
 
 } // namespace irfarm::measure

@@ -33,8 +33,6 @@ constexpr int preparationAttempts = 4;
 /// A runner's folder is dated back to this before a sample, to see whether anything was made in it.
 constexpr fs::file_time_type longAgo = fs::file_time_type() - std::chrono::years(170);
 
-bool hasFailed(const Sample& sample) { return sample.status != Status::Ok; }
-
 [[noreturn]] void throwDiskFull(const Workspace& workspace) {
   throw std::system_error(ENOSPC, std::generic_category(),
                           "cannot write in " + workspace.scratch().parent_path().string());

@@ -9,6 +9,8 @@
 
 namespace irfarm::measure {
 
+inline bool hasFailed(const model::Sample& sample) { return sample.status != model::Status::Ok; }
+
 /// One execution of each side, whatever came of it.
 struct Attempt {
   std::vector<model::Sample> samples; ///< BASE first.

@@ -26,8 +26,6 @@ constexpr int mostWatchedAttempts = 2;
 /// Failures in a row after which a side is believed to be broken. A timeout costs more to repeat.
 int failuresToBelieve(Status status) { return status == Status::Timeout ? 3 : 5; }
 
-bool hasFailed(const Sample& sample) { return sample.status != Status::Ok; }
-
 /// A suspended sample's wall times include the pause. Its CPU times still hold.
 void dropWallTimes(Sample& sample) {
   sample.totals[metrics::wall] = sample.totals[metrics::blocked] = absent;
@@ -61,6 +59,14 @@ bool Sampler::failNewErrors(Sample& sample, bool isPersistent) {
   return hasNew;
 }
 
+void Sampler::cacheAlike(const std::vector<Binary>& news, std::uint32_t head) {
+  for (const Binary& binary : news)
+    if (std::error_code ignored; binary.role != Role::Read)
+      loaded[binary.subject].insert(fs::canonical(binary.path, ignored));
+  if (head != 0)
+    pageCache.makeAlike(loaded[0], loaded[head]);
+}
+
 bool Sampler::takeRound(PairRunner& runner, const Task& task, std::uint32_t round,
                         TaskResult& result) {
   const bool isFreeDuet =
@@ -81,7 +87,13 @@ bool Sampler::takeRound(PairRunner& runner, const Task& task, std::uint32_t roun
                                            ? runner.linkedLibraries()
                                            : fileUsage.binaries),
                         std::back_inserter(result.binaries));
-      if (!fileUsage.sharedFile.empty() && runner.separateSides())
+      cacheAlike(result.binaries, task.track.head);
+      // The bundled tools write only where they are told to.
+      if (fileUsage.writes == Writes::Unwatched &&
+          !experiment.run.workloadOf(task.track).hasCompileStep)
+        fileUsage.writes = Writes::Unknown;
+      if ((!fileUsage.sharedFile.empty() || fileUsage.writes == Writes::Unknown) &&
+          runner.separateSides())
         continue;
     }
 
@@ -145,6 +157,7 @@ TaskResult Sampler::run(Task task) {
     task.cores = claim.cores();
     // So that making the input disturbs no other rank's sample.
     pinThread(task.cores);
+    cacheAlike(task.programs, task.track.head);
     Input& input = inputs.get(task);
     PairRunner runner(experiment, workspace, preparation, task, input);
     if (std::optional<Sample> failed = runner.prepare(pageCache))

@@ -23,6 +23,8 @@ public:
   TaskResult run(Task task);
 
 private:
+  /// Notes more files that subjects load, and has those of BASE and `head` cached alike.
+  void cacheAlike(const std::vector<model::Binary>& news, std::uint32_t head);
   /// Adds the round's attempts to `result`. False if the task must end with it.
   bool takeRound(PairRunner& runner, const Task& task, std::uint32_t round, TaskResult& result);
   /// Throws std::runtime_error if an execution fails.
@@ -38,6 +40,7 @@ private:
   Inputs inputs;
   Preparation preparation;
   PageCache pageCache;
+  std::map<std::uint32_t, std::set<fs::path>> loaded; ///< By subject.
   ProgramWatch programs;
   /// Case, subject and benchmark.
   std::set<std::tuple<std::uint32_t, std::uint32_t, const model::Series*>> knownErrors;

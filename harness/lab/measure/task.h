@@ -23,7 +23,7 @@ struct Task {
 
   /// It has more cores than its mode takes. If a side uses them, the pair is a multicore one.
   bool offersCores = false;
-  bool sharesFiles = false; ///< Its sides are known to.
+  bool sharesFiles = false; ///< Its sides do, or may.
   std::vector<std::uint32_t> cores;
   std::vector<Gpu> gpus;
 

@@ -6,3 +6,4 @@ irfarm_library(profiler
   PUBLIC irfarm_support PkgConfig::LIBDW)
 irfarm_tool(irfarm-profiler SOURCES main.cpp LINK irfarm_profiler)
 irfarm_test(profiler SOURCES function_names_test.cpp LINK irfarm_profiler)
+irfarm_fuzzer(elf elf_fuzzer.cpp irfarm_profiler)

@@ -120,7 +120,7 @@ std::optional<std::uint64_t> ElfFile::functionStart(std::uint64_t address) const
       dwarf_cfi_addrframe(frames.get(), address, &frame) != 0)
     return std::nullopt;
   const Frame owned(frame, std::free);
-  return startOf(*std::prev(after));
+  return startOf(*(after - 1));
 }
 
 } // namespace irfarm::profiler

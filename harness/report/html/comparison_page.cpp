@@ -23,7 +23,7 @@ constexpr std::size_t findingsOpen = 10;
 constexpr std::size_t findingsWritten = 200;
 constexpr std::size_t workloadsNamed = 6;
 
-std::string answerOf(const Comparison& comparison, std::span<const Group> groups) {
+std::string leadOf(const Comparison& comparison, std::span<const Group> groups) {
   const Verdict verdict = comparison.verdict();
   if (comparison.basis == Basis::Alone && verdict >= Verdict::Inconclusive)
     return "One subject was measured, so there is nothing to compare it with.";
@@ -212,7 +212,7 @@ Markup commitsOf(const Comparison& comparison, const CommitLinks& links) {
 
 Markup overviewOf(const Comparison& comparison, std::span<const Group> groups,
                   const Markup& commits) {
-  Markup all = tag("p.lead", {answerOf(comparison, groups)});
+  Markup all = tag("p.lead", {leadOf(comparison, groups)});
   all += paragraphs({movedText(comparison)});
   for (const Row* total : leadingTotals(comparison))
     all += tag("p", {badge(verdictText(*total->verdict)), rowText(*total),

@@ -179,12 +179,14 @@ private:
   std::uint64_t depth, fields, markers, updates, nesting;
 };
 
-Value build(const Shard& shard, LaneProgram& program) { return Variables(shard, program).run(); }
+Value buildVariables(const Shard& shard, LaneProgram& program) {
+  return Variables(shard, program).run();
+}
 
 } // namespace
 
 Family abstractionsFamily() {
-  return laneFamily<build>(
+  return laneFamily<buildVariables>(
       {.name = "abstractions",
        .summary = "A runnable function of wrapped tensors in slots, updated through access markers",
        .unit = "variables",

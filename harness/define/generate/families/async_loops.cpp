@@ -141,7 +141,7 @@ private:
   LaneProgram& program;
 };
 
-Value build(const Shard& shard, LaneProgram& program) {
+Value buildStages(const Shard& shard, LaneProgram& program) {
   if (isStableHlo(program))
     program.print("#replicas = dense<[[0, 1]]> : tensor<1x2xi64>\n"
                   "#swap = dense<[[0, 1], [1, 0]]> : tensor<2x2xi64>\n");
@@ -163,7 +163,7 @@ Value build(const Shard& shard, LaneProgram& program) {
 } // namespace
 
 Family asyncLoopsFamily() {
-  return laneFamily<build>(
+  return laneFamily<buildStages>(
       {.name = "async-loops",
        .summary = "A runnable function of async transfers, with compute that could hide them",
        .unit = "stages",

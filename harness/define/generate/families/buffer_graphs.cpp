@@ -14,7 +14,7 @@ Value copyOf(const Value& source, LaneProgram& program) {
 
 /// Each step replaces one of a pool of live tensors with its sum or xor with another. So a tensor
 /// has several readers, and dies while their other operands and their results live on.
-Value build(const Shard& shard, LaneProgram& program) {
+Value buildSteps(const Shard& shard, LaneProgram& program) {
   const std::uint64_t live = shard.numbers.at("live");
   const std::uint64_t copyEvery = shard.numbers.at("copy_every");
   const std::string& shape = shard.choices.at("shape");
@@ -49,7 +49,7 @@ Value build(const Shard& shard, LaneProgram& program) {
 } // namespace
 
 Family bufferGraphsFamily() {
-  return laneFamily<build>(
+  return laneFamily<buildSteps>(
       {.name = "buffer-graphs",
        .summary =
            "A runnable function of small dispatches and copies that share short-lived buffers",

@@ -123,7 +123,7 @@ private:
   Value state;
 };
 
-Value build(const Shard& shard, LaneProgram& program) {
+Value buildModules(const Shard& shard, LaneProgram& program) {
   constexpr std::uint64_t wiresForPaths = 8;
   const std::string& shape = shard.choices.at("shape");
   const std::uint64_t length = shard.numbers.at("length");
@@ -151,7 +151,7 @@ Value build(const Shard& shard, LaneProgram& program) {
 } // namespace
 
 Family innerRefsFamily() {
-  return laneFamily<build>(
+  return laneFamily<buildModules>(
       {.name = "inner-refs",
        .summary = "A runnable hierarchy of modules, with paths and probes that name their wires",
        .unit = "references",

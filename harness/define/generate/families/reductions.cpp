@@ -98,9 +98,11 @@ public:
   }
 
   Reference evaluate(const std::filesystem::path& folder) {
-    const Dense x = randomDense(isOuter ? Shape{extent, batch, rows} : Shape{batch, rows, extent},
-                                -inputBound(), inputBound(), random);
-    Dense state = randomDense(isFull ? Shape{} : Shape{batch, rows}, INT32_MIN, INT32_MAX, random);
+    const Dense x =
+        randomDense(isOuter ? Extents{extent, batch, rows} : Extents{batch, rows, extent},
+                    -inputBound(), inputBound(), random);
+    Dense state =
+        randomDense(isFull ? Extents{} : Extents{batch, rows}, INT32_MIN, INT32_MAX, random);
     const Reference files{
         "main", {folder / "input0.npy", folder / "input1.npy"}, {folder / "expected0.npy"}};
     writeNpy(files.inputs[0], elementType(type), x);

@@ -13,9 +13,9 @@ std::size_t product(std::span<const std::size_t> extents) {
 
 } // namespace
 
-Dense::Dense(Shape extents) : shape(std::move(extents)), values(product(shape)) {}
+Dense::Dense(Extents extents) : shape(std::move(extents)), values(product(shape)) {}
 
-Dense randomDense(Shape shape, std::int64_t low, std::int64_t high, Random& random) {
+Dense randomDense(Extents shape, std::int64_t low, std::int64_t high, Random& random) {
   Dense result(std::move(shape));
   for (std::int64_t& value : result.values)
     value = low + static_cast<std::int64_t>(random.below(high - low + 1));
@@ -38,7 +38,7 @@ Dense matmul(const Dense& left, const Dense& right) {
 
 Dense reduce(const Dense& tensor, std::size_t axis, std::int64_t initial,
              const std::function<std::int64_t(std::int64_t, std::int64_t)>& combine) {
-  Shape kept = tensor.shape;
+  Extents kept = tensor.shape;
   kept.erase(kept.begin() + static_cast<std::ptrdiff_t>(axis));
   Dense result(std::move(kept));
   result.values.assign(result.values.size(), initial);

@@ -9,25 +9,25 @@
 
 namespace irfarm::generate {
 
-using Shape = std::vector<std::size_t>;
+using Extents = std::vector<std::size_t>;
 
 /// A row-major tensor of whole numbers. Runnable programs compute only numbers that their element
 /// type holds exactly, so this one type is the reference for all, in any order of evaluation.
 struct Dense {
   /// All zeros.
-  explicit Dense(Shape extents);
+  explicit Dense(Extents extents);
 
   std::int64_t& at(std::size_t row, std::size_t column) { return values[row * shape[1] + column]; }
   std::int64_t at(std::size_t row, std::size_t column) const {
     return values[row * shape[1] + column];
   }
 
-  Shape shape;
+  Extents shape;
   std::vector<std::int64_t> values;
 };
 
 /// Uniform from `low` to `high`, both included.
-Dense randomDense(Shape shape, std::int64_t low, std::int64_t high, Random& random);
+Dense randomDense(Extents shape, std::int64_t low, std::int64_t high, Random& random);
 
 /// The matrix whose elements are `element(row, column)`: any elementwise op, broadcast or slice.
 template <typename Function>

@@ -57,8 +57,8 @@ std::string formatElement(const ElementType& type, std::uint64_t bits) {
                       : fmt::to_string(decodeInteger(type, bits));
 }
 
-Shape unflatten(std::uint64_t index, const Shape& shape) {
-  Shape position(shape.size());
+Extents unflatten(std::uint64_t index, const Extents& shape) {
+  Extents position(shape.size());
   for (std::size_t axis = shape.size(); axis-- > 0; index /= shape[axis])
     position[axis] = index % shape[axis];
   return position;

@@ -14,7 +14,7 @@ using testing::HasSubstr;
 using testing::Optional;
 using namespace std::string_literals;
 
-std::string npyOf(std::string_view type, const Shape& shape, std::vector<std::int64_t> values) {
+std::string npyOf(std::string_view type, const Extents& shape, std::vector<std::int64_t> values) {
   const TempFolder folder;
   Dense tensor(shape);
   tensor.values = std::move(values);

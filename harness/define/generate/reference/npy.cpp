@@ -48,8 +48,8 @@ std::optional<std::string_view> field(std::string_view header, std::string_view 
   return trim(value.substr(0, end));
 }
 
-std::optional<Shape> parseShape(std::string_view text) {
-  Shape shape;
+std::optional<Extents> parseExtents(std::string_view text) {
+  Extents shape;
   if (text.empty())
     return shape;
   if (text.ends_with(','))
@@ -64,7 +64,7 @@ std::optional<Shape> parseShape(std::string_view text) {
   return shape;
 }
 
-std::string headerOf(const ElementType& type, const Shape& shape) {
+std::string headerOf(const ElementType& type, const Extents& shape) {
   std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}, }}",
                                    type.descr, formatShape(shape));
   // The elements start at a multiple of 64, after the magic, version, length and header.
@@ -80,7 +80,7 @@ std::string headerOf(const ElementType& type, const Shape& shape) {
 
 } // namespace
 
-std::string formatShape(const Shape& shape) {
+std::string formatShape(const Extents& shape) {
   return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
@@ -91,7 +91,7 @@ void writeNpy(const fs::path& path, const ElementType& type, const Dense& tensor
   writeFile(path, bytes);
 }
 
-void writeNpy(const fs::path& path, const ElementType& type, const Shape& shape,
+void writeNpy(const fs::path& path, const ElementType& type, const Extents& shape,
               const std::function<std::uint64_t()>& next) {
   std::string bytes = headerOf(type, shape);
   for (std::size_t left =
@@ -137,7 +137,7 @@ void NpyReader::parseHeader(std::string_view header) {
   const auto descr = field(header, "descr");
   const auto order = field(header, "fortran_order");
   const auto shapeText = field(header, "shape");
-  const auto shape = shapeText ? parseShape(*shapeText) : std::nullopt;
+  const auto shape = shapeText ? parseExtents(*shapeText) : std::nullopt;
   if (!descr || !shape || (order != "False" && order != "True"))
     fail("has a damaged header");
   extents = *shape;

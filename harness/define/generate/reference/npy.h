@@ -11,13 +11,13 @@
 namespace irfarm::generate {
 
 /// "(3, 4)", "(3,)" or "()", as NumPy prints a shape.
-std::string formatShape(const Shape& shape);
+std::string formatShape(const Extents& shape);
 
 /// Writes version 1.0 of the format, little-endian. Throws std::system_error.
 void writeNpy(const std::filesystem::path& path, const ElementType& type, const Dense& tensor);
 
 /// As above, with the bit pattern of each element from `next`.
-void writeNpy(const std::filesystem::path& path, const ElementType& type, const Shape& shape,
+void writeNpy(const std::filesystem::path& path, const ElementType& type, const Extents& shape,
               const std::function<std::uint64_t()>& next);
 
 /// Gives the elements of a `.npy` file of version 1 to 3, in row-major order.
@@ -28,7 +28,7 @@ public:
   explicit NpyReader(const std::filesystem::path& path);
 
   const ElementType& type() const { return *elements; }
-  const Shape& shape() const { return extents; }
+  const Extents& shape() const { return extents; }
   std::uint64_t count() const { return elementCount; }
 
   /// The bit pattern of the next element. Throws as the constructor does.
@@ -43,7 +43,7 @@ private:
   std::filesystem::path path;
   std::ifstream stream;
   const ElementType* elements = nullptr;
-  Shape extents;
+  Extents extents;
   std::uint64_t elementCount = 1;
   bool isColumnMajor = false;
   std::string data; ///< Read when the first element is asked for.

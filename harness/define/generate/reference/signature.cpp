@@ -22,7 +22,7 @@ ArrayType parseType(std::string_view text) {
   const auto element = std::ranges::find(allElementTypes(), parts.back(), &ElementType::name);
   if (element == allElementTypes().end())
     throw InputError(fmt::format("no value can be made up for the type '{}'", printable(text)));
-  ArrayType type{&*element, Shape(parts.size() - 1)};
+  ArrayType type{&*element, Extents(parts.size() - 1)};
   for (std::size_t axis = 0; axis < type.shape.size(); ++axis)
     type.shape[axis] = parseNumber<std::size_t>(parts[axis]).value_or(dynamicExtent);
   return type;

@@ -12,7 +12,7 @@ namespace irfarm::generate {
 
 struct ArrayType {
   const ElementType* element;
-  Shape shape; ///< A dynamic extent has been given a size.
+  Extents shape; ///< A dynamic extent has been given a size.
 };
 
 struct Signature {
