@@ -1,7 +1,7 @@
 """What it costs to find a slowdown of 1%, beside interleaved pairs and cachegrind."""
 
 # The linters run without scipy.
-# mypy: disable-error-code="import-not-found"
+# mypy: disable-error-code="import-not-found, import-untyped"
 
 import contextlib
 import math
@@ -118,7 +118,11 @@ class Contest:
 
     def count_instructions(self) -> tuple[float, float]:
         """The ratio of cachegrind's counts, and its CPU time."""
-        options = ["--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={self.folder}/out"]
+        options = [
+            "--tool=cachegrind",
+            "--cache-sim=no",
+            f"--cachegrind-out-file={self.folder}/out",
+        ]
         counts, cost = [], 0.0
         with self.sides(SLOWDOWN) as lines:
             for line in lines:
@@ -195,7 +199,9 @@ def hold_contest(rig: Rig, subject: str, core: int, runs: int, most: int) -> lis
         results.append(
             Result(
                 f"{subject}, interleaved pairs with p < {level}",
-                ", ".join(f"{n} of {of} in {budget} executions" for budget, (n, of) in found.items()),
+                ", ".join(
+                    f"{n} of {of} in {budget} executions" for budget, (n, of) in found.items()
+                ),
                 "under 19 of 20 at our cost",
                 20 * found[ours][0] < 19 * found[ours][1],
             )

@@ -60,7 +60,9 @@ class GpuCheck(unittest.TestCase):
 
     def test_the_benchmark_agrees_with_its_references(self):
         # A copy, away from any CUB library, which the fake driver can't serve.
-        benchmark = shutil.copy(BIN.parent / "benchmarks/portable/reductions_benchmark", self.folder)
+        benchmark = shutil.copy(
+            BIN.parent / "benchmarks/portable/reductions_benchmark", self.folder
+        )
         on_gpu = self.on_fake_gpu(SUMS, benchmark, "14")
         self.assertEqual(on_gpu.returncode, 0, on_gpu.stderr)
         on_host = start(benchmark, Program(self.folder, SUMS).module, "14")

@@ -1,4 +1,4 @@
-"""Runs docs/tutorial.md. Times differ between machines, but verdicts, causes and statuses do not."""
+"""Runs docs/tutorial.md. Times differ between machines, but verdicts and causes do not."""
 
 import re
 from pathlib import Path
@@ -13,7 +13,9 @@ STEADY = r"^\d$|^(?:### )?(?:REGRESSED|Regressed|CULPRIT):|: baseline$|Cause: \w
 def steps():
     """Each command with the output that the page shows. A suite is written to the file it names."""
     text = (ROOT / "docs/tutorial.md").read_text()
-    for kind, block in re.findall(r"^```(console|toml)\n(.*?)^```$", text, re.MULTILINE | re.DOTALL):
+    for kind, block in re.findall(
+        r"^```(console|toml)\n(.*?)^```$", text, re.MULTILINE | re.DOTALL
+    ):
         if kind == "toml":
             yield f"cat > {block.split()[1]} <<'END'\n{block}END", ""
         else:
