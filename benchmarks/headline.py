@@ -69,6 +69,7 @@ class Outcome:
     executions: int
     cpu_seconds: float
     subject_seconds: float
+    change: float
 
 
 class Contest:
@@ -104,7 +105,8 @@ class Contest:
             command: Command = [job.irfarm, "run", job.suite, "--store", job.store, "--no-explain"]
             cost = cpu_seconds(command, self.folder)
             (row,) = totals(job.compare()["cases"])
-        return Outcome(row["verdict"], len(job.column("samples/round")), cost, row["base"])
+        executions = len(job.column("samples/round"))
+        return Outcome(row["verdict"], executions, cost, row["base"], row["ratio"] - 1)
 
     def interleave(self, pairs: int) -> list[float]:
         """The logarithms of so many ratios of CPU time, in the order ABBA."""
@@ -165,7 +167,7 @@ def hold_contest(rig: Rig, subject: str, core: int, runs: int, most: int) -> lis
     outcomes: dict[str, list[Outcome]] = {what: [] for what in kinds}
     for run in range(runs):
         for what, (ratio, store) in kinds.items():
-            if store or run % 2 == 0:
+            if store or run % 4 == 0:
                 outcomes[what].append(contest.judge(ratio, store))
 
     results = []
@@ -173,6 +175,8 @@ def hold_contest(rig: Rig, subject: str, core: int, runs: int, most: int) -> lis
     for what, seen in outcomes.items():
         verdicts = [each.verdict for each in seen]
         counts = sorted(each.executions for each in seen)
+        change = statistics.median(each.change for each in seen)
+        cost = statistics.mean(each.cpu_seconds for each in seen)
         is_same = kinds[what][0] == 1
         right = [
             each
@@ -183,16 +187,18 @@ def hold_contest(rig: Rig, subject: str, core: int, runs: int, most: int) -> lis
         results.append(
             Result(
                 f"{subject} of {1000 * seconds:.0f} ms, {what}",
-                f"{tally(verdicts)}; executions: mean {statistics.mean(counts):.1f}, "
-                f"19 in 20 within {counts[math.ceil(0.95 * len(seen)) - 1]}; the whole job's CPU time "
-                f"is {statistics.mean(each.cpu_seconds for each in seen) / seconds:.0f} executions",
+                f"{tally(verdicts)}; median {change:+.2%}; "
+                f"executions: mean {statistics.mean(counts):.1f}, "
+                f"19 in 20 within {counts[math.ceil(0.95 * len(seen)) - 1]}; "
+                f"the whole job's CPU time is {cost / seconds:.0f} executions",
                 "no alarm in 19 of 20" if is_same else f"19 of 20 within {most} executions",
                 20 * len(right) >= 19 * len(seen),
             )
         )
 
     ours = round(statistics.mean(each.executions for each in outcomes["1% more, with a history"]))
-    trials = [contest.interleave(PEER_BUDGETS[-1] * ours // 2) for _ in range(max(runs // 4, 1))]
+    peer_trials = max(runs // 4, 1) if subject == "loop" else 1
+    trials = [contest.interleave(PEER_BUDGETS[-1] * ours // 2) for _ in range(peer_trials)]
     for level in PEER_LEVELS:
         budgets = [times * ours for times in PEER_BUDGETS]
         found = {budget: found_by_paired_test(trials, budget // 2, level) for budget in budgets}
@@ -218,14 +224,17 @@ def hold_contest(rig: Rig, subject: str, core: int, runs: int, most: int) -> lis
     ]
 
 
-def hold_contests(rig: Rig, runs: int, most: int) -> Iterator[Result]:
-    """Each has a core of its own. The loop stays in the first cache level, and so disturbs no other."""
+def hold_contests(rig: Rig, runs: int, compiler_runs: int, most: int) -> Iterator[Result]:
+    """Each has a core of its own. The loop stays in the first cache level, and disturbs no other.
+
+    The compiler's runs are fewer, since each takes several times as long.
+    """
     rig.costs(fixed=1)  # Calibrates once, for both.
     cores = sorted(os.sched_getaffinity(0))
     with ProcessPoolExecutor(min(2, len(cores))) as pool:
         contests = [
-            pool.submit(hold_contest, rig, subject, core, runs, most)
-            for subject, core in (("loop", cores[0]), ("compiler", cores[-1]))
+            pool.submit(hold_contest, rig, "loop", cores[0], runs, most),
+            pool.submit(hold_contest, rig, "compiler", cores[-1], max(compiler_runs, 1), most),
         ]
         for contest in contests:
             yield from contest.result()
@@ -233,7 +242,7 @@ def hold_contests(rig: Rig, runs: int, most: int) -> Iterator[Result]:
 
 def quiet(rig: Rig, runs: int) -> Iterator[Result]:
     """Finding 1% on a core that nothing else uses, beside interleaved pairs and cachegrind."""
-    return hold_contests(rig, runs, 10)
+    return hold_contests(rig, runs, runs // 2, 10)
 
 
 def loaded(rig: Rig, runs: int) -> Iterator[Result]:
@@ -243,4 +252,4 @@ def loaded(rig: Rig, runs: int) -> Iterator[Result]:
         for core in os.sched_getaffinity(0):
             load: Command = [sys.executable, ROOT / "benchmarks/load.py", str(core), *work]
             stack.callback(stack.enter_context(subprocess.Popen(load)).terminate)
-        yield from hold_contests(rig, runs, 40)
+        yield from hold_contests(rig, runs, runs // 4, 40)

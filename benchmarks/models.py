@@ -11,15 +11,19 @@ from pathlib import Path
 from rig import ROOT, Command, Result, Rig, RigError, call, children_seconds
 
 RECIPES = ROOT / "configs" / "models"
-# One thread and this processor's instructions, as ours. The rest are IREE's best for a CPU.
+# One thread and this processor's instructions, as ours. The best variant counts.
 IREE_OPTIONS = [
     "--mlir-disable-threading",
     "--iree-hal-target-device=local",
     "--iree-hal-local-target-device-backends=llvm-cpu",
     "--iree-llvmcpu-target-cpu=host",
-    "--iree-opt-level=O3",
+    "--iree-llvmcpu-stack-allocation-limit=1048576",
 ]
-IREE_VARIANTS = {"plain": [], "data tiling": ["--iree-opt-data-tiling"]}
+IREE_VARIANTS = {
+    level + name: [f"--iree-opt-level={level}", *more]
+    for level in ("O2", "O3")
+    for name, more in (("", []), (" with data tiling", ["--iree-opt-data-tiling"]))
+}
 MEMORY_LIMIT: Command = ["prlimit", f"--data={16 << 30}"]
 
 
@@ -40,6 +44,20 @@ def compile_seconds(command: Command) -> float:
     before = children_seconds()
     call([*MEMORY_LIMIT, *command])
     return children_seconds() - before
+
+
+def compile_with_iree(source: Path) -> dict[str, float]:
+    """The time of each variant that it can compile. The module gets the variant's name."""
+    compiled = {}
+    for variant, more in IREE_VARIANTS.items():
+        command: Command = ["iree-compile", *IREE_OPTIONS, *more, source]
+        try:
+            compiled[variant] = compile_seconds([*command, "-o", source.with_name(variant)])
+        except RigError:
+            print(f"IREE cannot compile the next model at {variant}")
+    if not compiled:
+        raise RigError(f"IREE cannot compile {source}")
+    return compiled
 
 
 def own_seconds(rig: Rig, module: Path, inputs: list[str]) -> float:
@@ -69,12 +87,7 @@ def beside_iree(rig: Rig, runs: int) -> Iterator[Result]:
         arrays = sorted(folder.glob("in*.npy"), key=lambda path: int(path.stem[2:]))
         inputs = [f"--input=@{path}" for path in arrays]
         own = compile_seconds([rig.irfarm.with_name("irfarm-compile"), source, "-o", module])
-        compiled = {
-            variant: compile_seconds(
-                ["iree-compile", *IREE_OPTIONS, *more, source, "-o", folder / variant]
-            )
-            for variant, more in IREE_VARIANTS.items()
-        }
+        compiled = compile_with_iree(source)
         times: dict[str, list[float]] = {each: [] for each in ("own", *compiled)}
         for _ in range(runs):
             times["own"].append(own_seconds(rig, module, inputs))

@@ -113,7 +113,7 @@ class Job:
         return json.loads(call([*command, "--format", "json"], accept=(0, 1)))
 
     def column(self, name: str) -> list[int]:
-        """A column of whole numbers, from the newest run. h5dump reads it, so that any Python will do."""
+        """A column of whole numbers, from the newest run. With h5dump, any Python will do."""
         run_file = max(self.store.glob("*.h5"), key=lambda path: path.stat().st_mtime)
         values = self.folder / "column.txt"
         call(["h5dump", "--noindex", "-d", name, "-o", values, run_file])
