@@ -24,6 +24,7 @@ import known
 import models
 import pages
 import phases
+import projects
 import readers
 import runtime_costs
 import verdicts
@@ -39,6 +40,7 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "copies": (verdicts.copies, 20),
     "scaling": (verdicts.scaling, 5),
     "simulated": (verdicts.simulated, 1),
+    "project": (projects.whole_project, 20),
     "known": (known.regressions, 1),
     "causes": (causes.planted, 20),
     "no-causes": (causes.copies, 20),

@@ -113,11 +113,14 @@ class Job:
         return json.loads(call([*command, "--format", "json"], accept=(0, 1)))
 
     def column(self, name: str) -> list[int]:
-        """A column of whole numbers, from the newest run. With h5dump, any Python will do."""
+        return [int(number) for number in self.numbers(name)]
+
+    def numbers(self, name: str) -> list[float]:
+        """A column of the newest run. With h5dump, any Python will do."""
         run_file = max(self.store.glob("*.h5"), key=lambda path: path.stat().st_mtime)
         values = self.folder / "column.txt"
         call(["h5dump", "--noindex", "-d", name, "-o", values, run_file])
-        return [int(word) for word in values.read_text().replace(",", " ").split()]
+        return [float(word) for word in values.read_text().replace(",", " ").split()]
 
 
 class Rig:

@@ -24,8 +24,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "irfa
 JOBS = len(os.sched_getaffinity(0))
 # A GCC build leaves precompiled headers that clang cannot read.
 TIDY = ["clang-tidy-22", "--quiet", "--extra-arg=-Wno-ignored-gch"]
-# The figures command compiles this itself, so the build does not know it.
-STANDALONE = ROOT / "benchmarks" / "subject.cpp"
+# The figures command compiles these itself, so the build does not know them.
+STANDALONE = [ROOT / "benchmarks" / name for name in ("subject.cpp", "slower.cpp")]
 BUNDLED = ("benchmarks", "compiler", "runtime")
 
 
@@ -50,7 +50,7 @@ def read_units() -> list[Unit]:
 def expected_in_build(source: Path) -> bool:
     harness_only = "IRFARM_HARNESS_ONLY:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
     bundled = any(source.is_relative_to(ROOT / folder) for folder in BUNDLED)
-    return source != STANDALONE and not (harness_only and bundled)
+    return source not in STANDALONE and not (harness_only and bundled)
 
 
 @functools.cache
@@ -148,8 +148,7 @@ def main(names: list[str]) -> int:
 
     with ThreadPoolExecutor(JOBS) as pool:
         clean = list(pool.map(lambda u: tidy_and_remember(u, stamps[u], reads[u]), pending))
-    if STANDALONE in sources:
-        clean.append(tidy(STANDALONE, "--", "-std=c++20"))
+    clean += [tidy(source, "--", "-std=c++20") for source in STANDALONE if source in sources]
     return 0 if all(clean) and not unbuilt else 1
 
 

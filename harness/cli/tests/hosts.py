@@ -94,10 +94,10 @@ class Hosts:
             [*self.on(name), "readlink", "/proc/self/ns/uts"], text=True
         ).strip()
         found = {}
-        for path in Path("/proc").glob("[0-9]*/ns/uts"):
+        for process in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError):
-                if os.readlink(path) == space:
-                    found[int(path.parts[2])] = (path.parents[1] / "comm").read_text().strip()
+                if os.readlink(process / "ns/uts") == space:
+                    found[int(process.name)] = (process / "comm").read_text().strip()
         return found
 
     def kill(self, name: str) -> None:
