@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from rig import ROOT, Command, Job, Result, Rig, RigError, call, children_seconds
+from rig import ROOT, Command, Job, Result, Rig, RigError, Table, call, children_seconds, exactly
 from verdicts import totals
 
 SOURCE = ROOT / "compiler/deabstract/promote.cpp"
@@ -52,13 +52,13 @@ def line_of(program: Path, path: Path) -> list[str]:
     return [str(program), str(path), "--threads", "1", "--stop-after", "deabstract"]
 
 
-def job_of(rig: Rig, programs: list[Path], path: Path) -> Job:
+def job_of(rig: Rig, programs: list[Path], path: Path, measure: Table | None = None) -> Job:
     subjects = [
         {"name": name, "vars": {"line": line_of(program, path)}}
         for name, program in zip(("base", "head"), programs, strict=True)
     ]
     workload = {"name": "w", "files": [path], "command": ["{line}"], "threshold": "1%", "cores": 1}
-    return rig.job("causes", [workload], subjects)
+    return rig.job("causes", [{**workload, **(measure or {})}], subjects)
 
 
 def first_cause(report: Any) -> str:
@@ -98,12 +98,15 @@ def slots_input(rig: Rig) -> Path:
 
 def planted(rig: Rig, runs: int) -> Iterator[Result]:
     """2% more time in one function of the bundled compiler."""
-    path, trial_steps = slots_input(rig), 15_000_000
-    base = build_compiler(rig, 0)
-    trial = job_of(rig, [base, build_compiler(rig, trial_steps)], path)
-    call([rig.irfarm, "run", trial.suite, "--store", trial.store, "--no-explain"])
-    total = totals(trial.compare()["cases"])[0]
-    head = build_compiler(rig, round(trial_steps * SLOWDOWN / (total["ratio"] - 1)))
+    path, steps = slots_input(rig), 15_000_000
+    base, head = build_compiler(rig, 0), build_compiler(rig, steps)
+    # Twice, since a large change is measured only roughly.
+    for _ in range(2):
+        trial = job_of(rig, [base, head], path, exactly(18))
+        call([rig.irfarm, "run", trial.suite, "--store", trial.store, "--no-explain"])
+        total = totals(trial.compare()["cases"])[0]
+        steps = round(steps * SLOWDOWN / (total["ratio"] - 1))
+        head = build_compiler(rig, steps)
     jobs = [job_of(rig, [base, head], path) for _ in range(runs)]
     rounds = round(BUDGET_SECONDS / 2 / total["base"])
     lines = [line_of(base, path), line_of(head, path)]

@@ -110,7 +110,7 @@ class Job:
 
     def compare(self, base: str = "base", head: str = "head") -> Any:
         command: Command = [self.irfarm, "compare", base, head, "--store", self.store]
-        return json.loads(call([*command, "--format", "json"], accept=(0, 1)))
+        return json.loads(call([*command, "--format", "json"], accept=(0, 1, 3)))
 
     def column(self, name: str) -> list[int]:
         return [int(number) for number in self.numbers(name)]
