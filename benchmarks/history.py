@@ -118,7 +118,7 @@ def year(rig: Rig, runs: int) -> Iterator[Result]:
     store = rig.new_folder("year")
     nights = max(3, rig.scaled(365))
     heads = [commit[:9] for commit in simulate(rig, "year", store, 1000, nights)]
-    first = usage_of([rig.irfarm, "history", "--store", store], store, accept=(0, 1))
+    first = usage_of([rig.irfarm, "history", "--store", store], store, accept=(0, 1, 3))
     yield Result(
         f"history, making the summaries of {nights} nights",
         f"{first.wall_seconds:.2f} s, {first.megabytes:.0f} MB",
@@ -133,7 +133,7 @@ def year(rig: Rig, runs: int) -> Iterator[Result]:
         ("history as JSON", ["history", "--format", "json"], 1),
     ):
         command: Command = [rig.irfarm, *arguments, "--store", store]
-        costs = [usage_of(command, store, accept=(0, 1)) for _ in range(runs)]
+        costs = [usage_of(command, store, accept=(0, 1, 3)) for _ in range(runs)]
         seconds = statistics.median(cost.wall_seconds for cost in costs)
         megabytes = max(cost.megabytes for cost in costs)
         yield Result(
