@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from rig import ROOT, Command, Job, Result, Rig, RigError, Table, call, children_seconds, exactly
+from rig import ROOT, Command, Job, Result, Rig, RigError, Table, call, cpu_seconds, exactly
 from verdicts import totals
 
 SOURCE = ROOT / "compiler/deabstract/promote.cpp"
@@ -22,12 +22,6 @@ LOOP = "for (volatile long step = 0; step < {}L; step = step + 1) {{}}"
 SLOWDOWN = 0.02
 SIZE = 6000
 BUDGET_SECONDS = 30
-
-
-def cpu_seconds(command: Command, accept: tuple[int, ...] = (0,)) -> float:
-    before = children_seconds()
-    call(command, accept)
-    return children_seconds() - before
 
 
 def build_compiler(rig: Rig, steps: int) -> Path:

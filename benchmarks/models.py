@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from rig import ROOT, Command, Result, Rig, RigError, call, children_seconds
+from rig import ROOT, Command, Result, Rig, RigError, call, cpu_seconds
 
 RECIPES = ROOT / "configs" / "models"
 # One thread and this processor's instructions, as ours. The best variant counts.
@@ -41,9 +41,7 @@ def export_models(rig: Rig) -> Iterator[tuple[str, Path]]:
 
 
 def compile_seconds(command: Command) -> float:
-    before = children_seconds()
-    call([*MEMORY_LIMIT, *command])
-    return children_seconds() - before
+    return cpu_seconds([*MEMORY_LIMIT, *command])
 
 
 def compile_with_iree(source: Path) -> dict[str, float]:

@@ -50,6 +50,12 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def cpu_seconds(command: Command, accept: Sequence[int] = (0,)) -> float:
+    before = children_seconds()
+    call(command, accept)
+    return children_seconds() - before
+
+
 @dataclass(frozen=True)
 class Usage:
     wall_seconds: float
@@ -179,13 +185,7 @@ class Rig:
         """At the machine's fastest, so that a case lasts at least as long as it is meant to."""
         steps = 10_000_000
         command: Command = [self.program, f"fixed={steps}"]
-
-        def cpu_ms() -> float:
-            before = children_seconds()
-            call(command)
-            return 1000 * (children_seconds() - before)
-
-        return steps / min(cpu_ms() for _ in range(7))
+        return steps / min(1000 * cpu_seconds(command) for _ in range(7))
 
     def costs(self, **milliseconds: float) -> list[str]:
         """The program's arguments for terms that cost this much CPU time."""
