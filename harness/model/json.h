@@ -5,6 +5,7 @@
 #include "harness/model/fields.h"
 
 #include <nlohmann/json.hpp>
+#include <stdexcept>
 
 namespace irfarm::model {
 
@@ -68,6 +69,11 @@ T decode(const Json& json) {
     return items;
   } else if constexpr (std::is_same_v<T, double>) {
     return json.is_null() ? absent : json.get<double>();
+  } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+    // The library would cast any number, whether or not it fits.
+    if (!json.is_number_integer() || json != json.get<T>())
+      throw std::runtime_error("a whole number is malformed or out of range");
+    return json.get<T>();
   } else {
     return json.get<T>();
   }

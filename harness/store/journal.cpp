@@ -116,7 +116,7 @@ JournalContent readJournal(const fs::path& path, Extent extent) {
   const std::optional<Json> first = nextLine() ? parseLine(line) : std::nullopt;
   if (!first)
     throw std::runtime_error("its first line fails its checksum");
-  requireKnownFormat(first->at("format_version").get<std::uint64_t>());
+  requireKnownFormat(decode<std::uint64_t>(first->at("format_version")));
   JournalContent content{decode<Run>(first->at("plan"))};
   Run& run = content.run;
   run.header = decode<Header>(first->at("header"));

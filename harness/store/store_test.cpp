@@ -75,6 +75,12 @@ TEST_F(StoreTest, AJournalCutAnywhereResumesWithItsWholePairs) {
   EXPECT_THAT(warnings, ElementsAre());
 }
 
+TEST(Decode, AWholeNumberMustFitItsField) {
+  EXPECT_EQ(decode<std::uint64_t>(Json::parse("18446744073709551615")), UINT64_MAX);
+  for (const char* text : {"1e20", "1.5", "-1", "4294967296"})
+    EXPECT_THROW(decode<std::uint32_t>(Json::parse(text)), std::runtime_error) << text;
+}
+
 TEST_F(StoreTest, ADamagedJournalLineCostsOnlyItself) {
   startWith(3);
   const fs::path path = store.list().at(0).path;

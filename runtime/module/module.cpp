@@ -63,6 +63,25 @@ void verifyContents(const ModuleT& module) {
   }
 }
 
+template <class T, class Test>
+bool allOf(const flatbuffers::Vector<T>* items, Test test) {
+  return !items || std::all_of(items->begin(), items->end(), test);
+}
+
+/// The verifier checks where a vector's length lies, but not its elements, which may need 8 bytes.
+bool isAligned(const Module& module) {
+  const auto fits = [](const auto* items) {
+    return !items || items->size() == 0 ||
+           reinterpret_cast<std::uintptr_t>(items->Data()) % alignof(std::int64_t) == 0;
+  };
+  const auto hasShape = [&](const Type* type) { return fits(type->shape()); };
+  return fits(module.transfers()) &&
+         allOf(module.constants(), [&](const Constant* each) { return hasShape(each->type()); }) &&
+         allOf(module.functions(), [&](const Function* each) {
+           return allOf(each->arguments(), hasShape) && allOf(each->results(), hasShape);
+         });
+}
+
 } // namespace
 
 unsigned bitWidth(Element element) {
@@ -155,7 +174,7 @@ ModuleT deserialize(std::string_view bytes) {
   // A table takes 4 bytes and more, unless it is listed many times, and would be unpacked as often.
   flatbuffers::Verifier verifier(data, payload.size(), /*max_depth=*/64,
                                  /*max_tables=*/payload.size() / 4);
-  if (!VerifyModuleBuffer(verifier))
+  if (!VerifyModuleBuffer(verifier) || !isAligned(*GetModule(data)))
     throw InputError("the module is damaged: its tables are malformed");
   ModuleT module;
   GetModule(data)->UnPackTo(&module);

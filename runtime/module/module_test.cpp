@@ -38,6 +38,22 @@ TEST(Module, EveryTruncationAndEveryFlippedBitIsRefused) {
   }
 }
 
+TEST(Module, ExtentsMustBeAligned) {
+  ModuleT module = moduleWithCode({Return, 0, 0});
+  ConstantT& constant = *module.constants.emplace_back(std::make_unique<ConstantT>());
+  constant.type = std::make_unique<TypeT>(TypeT{.is_tensor = true, .shape = {1}});
+  flatbuffers::FlatBufferBuilder builder;
+  builder.Finish(Module::Pack(builder, &module));
+  std::uint8_t* bytes = builder.GetBufferPointer();
+  // Four bytes on, the extent's low half reads as a length of one.
+  const auto* type =
+      reinterpret_cast<const flatbuffers::Table*>(GetModule(bytes)->constants()->Get(0)->type());
+  bytes[type->GetAddressOf(Type::VT_SHAPE) - bytes] += 4;
+  EXPECT_THAT(
+      [&] { deserialize(withHeader({reinterpret_cast<const char*>(bytes), builder.GetSize()})); },
+      testing::ThrowsMessage<InputError>(HasSubstr("malformed")));
+}
+
 TEST(Module, AConstantMustFitItsType) {
   ModuleT module = moduleWithCode({Return, 0, 0});
   ConstantT& constant = *module.constants.emplace_back(std::make_unique<ConstantT>());

@@ -4,7 +4,9 @@
 #include "harness/base/support/text.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <rapidjson/error/en.h>
@@ -35,11 +37,14 @@ struct TreeBuilder : rapidjson::BaseReaderHandler<> {
 
   bool Null() { return leaf(nullptr); }
   bool Bool(bool value) { return leaf(value); }
-  bool Int(int value) { return leaf(value); }
-  bool Uint(unsigned value) { return leaf(value); }
-  bool Int64(std::int64_t value) { return leaf(value); }
-  bool Uint64(std::uint64_t value) { return leaf(value); }
-  bool Double(double value) { return leaf(std::isfinite(value) ? Json(value) : Json()); }
+  /// RapidJSON 1.1.0 misreads some numbers, such as 0e99, so it hands over their text.
+  bool RawNumber(const char* text, std::size_t size, bool) {
+    if (std::int64_t whole = 0; std::from_chars(text, text + size, whole) ==
+                                std::from_chars_result{text + size, std::errc()})
+      return leaf(whole);
+    const double value = std::strtod(std::string(text, size).c_str(), nullptr);
+    return leaf(std::isfinite(value) ? Json(value) : Json());
+  }
   bool String(const char* text, std::size_t size, bool) { return leaf(validUtf8({text, size})); }
   bool Key(const char* text, std::size_t size, bool) { return key = validUtf8({text, size}), true; }
   bool StartObject() { return enter(Json::object()); }
@@ -61,7 +66,7 @@ JsonDocument::JsonDocument(std::string_view text, Trailing trailing)
   MemoryStream stream(text.data(), text.size());
   TreeBuilder builder{.root = *tree};
   const ParseResult result =
-      Reader().Parse<kParseNanAndInfFlag | kParseStopWhenDoneFlag | kParseFullPrecisionFlag>(
+      Reader().Parse<kParseNanAndInfFlag | kParseStopWhenDoneFlag | kParseNumbersAsStringsFlag>(
           stream, builder);
   if (result.Code() == kParseErrorTermination)
     throw InputError(fmt::format("the JSON is nested more than {} levels deep", maxDepth));

@@ -1,5 +1,6 @@
 #include "harness/base/support/files.h"
 #include "harness/base/support/hash.h"
+#include "harness/base/support/json_input.h"
 #include "harness/base/support/random.h"
 #include "harness/base/support/text.h"
 
@@ -7,6 +8,17 @@
 
 namespace irfarm {
 namespace {
+
+TEST(Json, ReadsNumbersAtTheEdgesOfTheirRange) {
+  const auto read = [](const char* text) { return JsonDocument(text).root().number(); };
+  for (const char* text : {"0e99", "0.0e-40", "1e-400"})
+    EXPECT_EQ(read(text), 0) << text;
+  for (const char* text : {"NaN", "-Infinity", "999e308"})
+    EXPECT_EQ(read(text), std::nullopt) << text;
+  EXPECT_EQ(read("-12"), -12);
+  EXPECT_EQ(read("18446744073709551616"), 0x1p64);
+  EXPECT_EQ(read("1.2345678901234567e-07"), 1.2345678901234567e-07);
+}
 
 TEST(Text, SuggestsTheNearestNameOrListsAll) {
   const std::vector<std::string> names{"threshold", "timeout"};

@@ -5,6 +5,7 @@
 #include "harness/base/support/text.h"
 #include <algorithm>
 #include <fmt/format.h>
+#include <memory>
 #include <regex>
 #include <wordexp.h>
 
@@ -42,13 +43,12 @@ bool hasShellSyntax(std::string line) {
   std::ranges::replace_if(
       line, [](char letter) { return letter == '*' || letter == '?' || letter == '['; }, '|');
   wordexp_t expanded{};
+  // After some errors it holds the words so far.
+  const std::unique_ptr<wordexp_t, decltype(&::wordfree)> owner(&expanded, &::wordfree);
   if (const int error = ::wordexp(line.c_str(), &expanded, WRDE_NOCMD); error != 0)
     // An unclosed quote is the user's slip, which splitting the line reports.
     return error != WRDE_SYNTAX || !shellWords(line).empty();
-  const bool differs =
-      !std::ranges::equal(std::span(expanded.we_wordv, expanded.we_wordc), shellWords(line));
-  ::wordfree(&expanded);
-  return differs;
+  return !std::ranges::equal(std::span(expanded.we_wordv, expanded.we_wordc), shellWords(line));
 }
 
 bool startsJobs(std::string_view line) {
