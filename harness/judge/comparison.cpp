@@ -109,6 +109,28 @@ void judgeAgainstTheRest(std::vector<Row>& rows) {
   }
 }
 
+/// Among many noisy series some always look worse by chance, so the level falls with their number.
+/// Whole processes are counted apart, or a report of many phases would hide them.
+void markProbableRegressions(Comparison& comparison) {
+  std::map<bool, std::vector<Row*>> undecided;
+  for (std::vector<Row>* list : {&comparison.rows, &comparison.totals})
+    for (Row& row : *list)
+      if (row.verdict == Verdict::Inconclusive && !row.isCovered &&
+          (row.logRatio || row.relativeChange))
+        undecided[isTotalPhase(row.series->phase)].push_back(&row);
+  for (const auto& [isWhole, rows] : undecided) {
+    const double level = std::min(stats::tuning::probeLevel,
+                                  stats::tuning::unsureRate / static_cast<double>(rows.size()));
+    for (Row* row : rows)
+      if (verdictAt(*row, {row->threshold, level}) == Verdict::Regressed) {
+        row->looksWorse = true;
+        row->note =
+            "probably regressed, so this is no pass" +
+            (row->note.empty() || row->note.starts_with("probably") ? "" : "; " + row->note);
+      }
+  }
+}
+
 /// Imports are taken to be from like machines unless both say otherwise. Returns the note on that.
 std::string requireLikeImports(const MeasuredSubject& base, const MeasuredSubject& head) {
   if (!isImported(base.run()) || !isImported(head.run()))
@@ -164,14 +186,9 @@ bool isBroken(const Row& row) {
   return !row.failures.empty() || row.verdict == Verdict::Missing || row.verdict == Verdict::Failed;
 }
 
-bool looksWorse(const Row& row) {
-  return row.verdict == Verdict::Inconclusive && !row.isCovered &&
-         (row.logRatio || row.relativeChange) &&
-         verdictAt(row, {row.threshold, stats::tuning::probeLevel}) == Verdict::Regressed;
-}
-
 bool Comparison::probablyRegressed() const {
-  return std::ranges::any_of(rows, looksWorse) || std::ranges::any_of(totals, looksWorse);
+  return std::ranges::any_of(rows, &Row::looksWorse) ||
+         std::ranges::any_of(totals, &Row::looksWorse);
 }
 
 bool Comparison::incomplete() const {
@@ -209,6 +226,7 @@ Comparison compare(MeasuredSubject base, MeasuredSubject head) {
     judgeAgainstTheRest(comparison.rows);
   addCauses(comparison, base, head);
   addTotals(comparison);
+  markProbableRegressions(comparison);
   if (areBuilt)
     addNotes(comparison, base, head);
   return comparison;

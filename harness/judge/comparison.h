@@ -42,6 +42,7 @@ struct Row : Finding, model::CaseKey {
   double threshold = 0;
   model::Step step = model::Step::Command;
   std::array<bool, 2> lowerBound{}; ///< That side timed out at its `level`.
+  bool looksWorse = false;          ///< It is inconclusive, but probably regressed.
   std::vector<SubjectFailure> failures;
   std::shared_ptr<const Explanation> explanation; ///< Null unless its case was profiled.
 };
@@ -56,9 +57,6 @@ inline bool counts(const Row& row) {
 
 /// Whether a side failed, or lacks the series.
 bool isBroken(const Row& row);
-
-/// Whether it probably regressed, and is inconclusive only for being one of many series.
-bool looksWorse(const Row& row);
 
 /// A subject that failed now and then in one case, and worked when it was tried again.
 struct Flake {

@@ -49,6 +49,20 @@ TEST(Judge, CopiesRaiseNoAlarmInRecordedNoise) {
   }
 }
 
+TEST(Judge, CopiesWithManyNoisyPhasesSeldomLookWorse) {
+  int unsure = 0;
+  for (int seed = 0; seed < 20; ++seed) {
+    Random random(seed);
+    const auto cost = [&](Sample& sample, double) {
+      sample.totals[metrics::cpu] = 100;
+      for (int phase = 0; phase < 100; ++phase)
+        report(sample, std::to_string(phase), 0.9 + 0.2 * random.unit());
+    };
+    unsure += outcomeOf(cost, std::nullopt, {100, 200}).probablyRegressed();
+  }
+  EXPECT_LE(unsure, 1);
+}
+
 TEST(Judge, ALargeChangeIsReportedFromSoloPairs) {
   const Comparison comparison = outcomeOf([](Sample& sample, double) {
     const bool isDistorted = sample.mode == Mode::Duet && sample.subject == 1;

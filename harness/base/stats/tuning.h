@@ -19,6 +19,9 @@ inline constexpr double ordinaryLevel = 0.05;
 /// A probe may be wrong this often, since a bisection confirms its answer at the strict level.
 inline constexpr double probeLevel = 0.01;
 
+/// The level at which an inconclusive series has probably regressed, shared among such series.
+inline constexpr double unsureRate = 0.05;
+
 /// A change must exclude this share of the threshold, not just zero: copies of one binary differ by
 /// a bias that more samples do not remove.
 inline constexpr double biasMargin = 0.5;

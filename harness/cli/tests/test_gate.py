@@ -124,3 +124,5 @@ def test_a_probable_regression_is_no_pass(farm, slower, status):
     farm.suite(quiet, subjects=costs(a=1000, b=slower), threshold="2%")
     farm.run()
     assert farm.compare(status=status)["verdict"] == "inconclusive"
+    text = farm.cli("compare", "a", "b", status=status).stdout
+    assert ("probably regressed" in text) == (status == 3)

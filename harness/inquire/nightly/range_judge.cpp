@@ -180,7 +180,7 @@ void RangeJudge::settle(const Question& question, const std::string& to, std::sp
 
   for (Row* row : rows) {
     const std::string& phase = row->series->phase;
-    if (looksWorse(*row))
+    if (row->looksWorse)
       addPending(question, {range.from, to, phase, row->series->metric, "it probably regressed"});
     // A failure is only a flake if the same phase also got a verdict.
     if (!isBroken(*row) || std::ranges::any_of(rows, [&](const Row* other) {

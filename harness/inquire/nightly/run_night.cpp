@@ -150,7 +150,7 @@ private:
     const std::set<std::string> moved = movedWorkloads(trial.comparison);
     std::map<std::string, bool> isSuspect; // By case, for those that could be judged.
     for (const Row& row : rows)
-      isSuspect[row.name()] |= looksWorse(row);
+      isSuspect[row.name()] |= row.looksWorse;
     bool isReplaced = false;
     for (CaseProgress* progress : caseProgress) {
       const auto judged = isSuspect.find(progress->name());
