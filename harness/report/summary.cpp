@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <tuple>
 #include <utility>
 
 namespace irfarm::report {
@@ -64,33 +65,42 @@ std::vector<const Row*> leadingTotals(const Comparison& comparison) {
   }
   return rows;
 }
+
 std::string movedText(const Comparison& comparison) {
-  // By whether it is memory, and verdict.
-  std::map<std::pair<bool, Verdict>, const Row*> largest;
+  const auto isOfRun = [](const Row& row) {
+    return row.series->phase == model::totalPhase(model::Step::Run);
+  };
+  // By whether it is memory, whether it is of the compiled program, and verdict.
+  std::map<std::tuple<bool, bool, Verdict>, const Row*> largest;
   for (const std::vector<Row>* rows : {&comparison.totals, &comparison.rows})
     for (const Row& row : *rows)
       if (stats::isChange(*row.verdict) && row.logRatio && model::isTotalPhase(row.series->phase))
-        if (const Row*& known = largest[{row.series->metric == metrics::memory, *row.verdict}];
+        if (const Row*& known =
+                largest[{row.series->metric == metrics::memory, isOfRun(row), *row.verdict}];
             !known ||
             (!known->isSum() && std::abs(row.logRatio->value) > std::abs(known->logRatio->value)))
           known = &row;
-  if (largest.empty() || !largest.rbegin()->first.first)
+  if (largest.empty() || !std::get<0>(largest.rbegin()->first))
     return "";
   const auto isOpen = [](const Row& row) {
     return isTotal(*row.series) && counts(row) && row.verdict != Verdict::Unchanged;
   };
   std::string text;
-  if (largest.begin()->first.first)
+  if (std::get<0>(largest.begin()->first))
     text = std::ranges::any_of(comparison.rows, isOpen) ||
                    std::ranges::any_of(comparison.totals, isOpen)
                ? "Time is not settled."
                : "Time is unchanged.";
-  for (const auto& [key, row] : largest)
-    text += fmt::format("{}{} {}: {} in {}.", text.empty() ? "" : " ",
-                        key.first                              ? "Memory"
+  const bool hasRuns = std::ranges::any_of(comparison.rows, isOfRun);
+  for (const auto& [key, row] : largest) {
+    const auto [isMemory, isRun, verdict] = key;
+    const char* step = isRun ? " to run" : hasRuns ? " to compile" : "";
+    text += fmt::format("{}{}{} {}: {} in {}.", text.empty() ? "" : " ",
+                        isMemory                               ? "Memory"
                         : row->series->metric == metrics::wall ? "Wall time"
                                                                : "Time",
-                        verdictText(key.second), changeText(row->logRatio), row->label());
+                        step, verdictText(verdict), changeText(row->logRatio), row->label());
+  }
   return text;
 }
 

@@ -31,6 +31,14 @@ def test_compiling_and_executing_are_sampled_separately(farm):
     assert {"total", "parse", "codegen", "run-total", "load", "execute"} <= phases
 
 
+def test_the_headline_says_which_step_moved(farm):
+    hold = """awk 'BEGIN { s = "x"; for (i = 0; i < 28; i++) s = s s }'"""
+    hungry = install_runtime(farm, f'{hold}; exec $real "$@"')
+    subjects = {"a": {"prefix": str(BIN.parent)}, "b": hungry}
+    farm.suite(TENSORS, subjects=subjects, min_samples=6, max_samples=6)
+    assert "Memory to run regressed" in " ".join(farm.run("--no-explain").stdout.split())
+
+
 @pytest.mark.parametrize(
     ("generator", "variants"),
     [

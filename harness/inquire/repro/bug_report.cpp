@@ -19,16 +19,27 @@ using markdown::paragraph;
 constexpr Style style{.isMarkdown = true};
 
 std::string figuresOf(const Comparison& comparison, const Row& lead) {
-  constexpr std::size_t mostRows = 16;
+  constexpr std::size_t mostRows = 10;
   Table table({"case", "measure", ">" + comparison.base, ">" + comparison.head, ">change",
                ">95% interval"});
+  const auto add = [&](const Row& row) {
+    table.add({row.label(), seriesText(*row.series), levelText(row, Base), levelText(row, Head),
+               changeText(row.logRatio), intervalText(row)},
+              remarkText(row));
+  };
+  // The series at each size, and then what else regressed in its case, by the time that it added.
+  std::multimap<double, const Row*, std::greater<>> others;
   for (std::size_t count = 0; const Row& row : comparison.rows)
-    if ((row.series == lead.series ||
-         (row.key() == lead.key() && row.verdict == stats::Verdict::Regressed)) &&
-        count++ < mostRows)
-      table.add({row.label(), seriesText(*row.series), levelText(row, Base), levelText(row, Head),
-                 changeText(row.logRatio), intervalText(row)},
-                remarkText(row));
+    if (row.series == lead.series) {
+      if (count++ < mostRows || row.key() == lead.key())
+        add(row);
+    } else if (row.key() == lead.key() && row.verdict == stats::Verdict::Regressed) {
+      const double added = row.level[Head] - row.level[Base];
+      others.emplace(row.series->unit == "s" && added > 0 ? added : 0, &row);
+    }
+  for (std::size_t count = 0; const auto& [added, row] : others)
+    if (count++ < mostRows)
+      add(*row);
   std::string text = table.render(0, style);
   for (const ScalingRow& row : comparison.scaling)
     if (row.series == lead.series && row.headExponent && showsGrowth(row))

@@ -31,7 +31,8 @@ public:
     }
   }
 
-  /// Adds each side's value in each round that the row rests on, and the row's step.
+  /// Adds each side's value in each round that the row rests on, and the row's step. These are most
+  /// of a page, so where the row has a `tick`, each is the number of those above its side's level.
   void addRounds(const Row& row, Json& json) {
     // It may be from an older run.
     const auto found = cases.find(row.key());
@@ -40,6 +41,16 @@ public:
     const CasePair& pair = found->second;
     if (&pair != std::exchange(current, &pair))
       observe(pair);
+    const bool hasTick = row.series->unit == "s" && row.level[Base] > 0 && row.level[Head] > 0;
+    // The fifth digit, which is the last that a page shows.
+    const double tick = std::pow(10, std::floor(std::log10(std::ranges::min(row.level))) - 4);
+    const auto stored = [&](double value, Side side) {
+      return compact(hasTick
+                         ? std::round(value / tick - compact(row.level[side]).get<double>() / tick)
+                         : value);
+    };
+    if (hasTick)
+      json["tick"] = compact(tick);
     std::array values{Json::array(), Json::array()};
     for (const Observed& each : observed) {
       if (!each.all.series->isSameAs(*row.series))
@@ -48,7 +59,7 @@ public:
       for (const Mode mode : {Mode::Duet, Mode::Interleaved, Mode::Multicore})
         if (row.mode.value_or(mode) == mode)
           for (const auto& round : each.all.in(mode))
-            values[each.side].push_back(compact(round[each.column]));
+            values[each.side].push_back(stored(round[each.column], each.side));
     }
     json["rounds"] = values;
   }

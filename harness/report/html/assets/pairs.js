@@ -12,7 +12,7 @@ function roundAxis(count) {
 }
 
 function valuesChart(data, row, rounds) {
-  const values = row.rounds.flat().filter((value) => value !== null);
+  const values = rounds.flatMap(({ pair }) => pair).filter((value) => value !== null);
   const frame = { label: `Each sample of ${row.measure} of ${row.name}`, across: roundAxis(rounds.length), up: linearAxis(values, row.unit) };
   const drawing = chart(frame, (x, y) => [
     data.isPaired && rounds.map(({ index, pair }) =>
@@ -43,8 +43,9 @@ function ratiosChart(row, rounds) {
 
 function rawPairs(data, row) {
   if (!row.rounds?.flat().some((value) => value !== null)) return null;
+  const valueOf = (stored, side) => (stored === null || !row.tick ? stored : Math.max(0, row.levels[side] + stored * row.tick));
   const rounds = Array.from({ length: Math.max(...row.rounds.map((values) => values.length)) }, (_, index) => {
-    const pair = row.rounds.map((values) => values[index] ?? null);
+    const pair = row.rounds.map((values) => values[index] ?? null).map(valueOf);
     return { index, pair, log: data.isPaired && pair[0] > 0 && pair[1] > 0 ? Math.log(pair[1] / pair[0]) : null };
   });
   const columns = [
