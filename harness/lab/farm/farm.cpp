@@ -166,7 +166,7 @@ plan::Install Farm::copyOf(const plan::Install& original) {
   return install;
 }
 
-store::OpenRun Farm::open(const model::Run& experiment, Reuse reuse) {
+store::OpenRun Farm::open(model::Run& experiment, Reuse reuse) {
   if (reuse != Reuse::Nothing) {
     if (std::optional<store::OpenRun> open =
             results.resume(experiment.header.fingerprint, plan::hasSameFiles)) {
@@ -177,6 +177,7 @@ store::OpenRun Farm::open(const model::Run& experiment, Reuse reuse) {
     if (experiment.header.purpose == model::Purpose::Run)
       progress.say("no unfinished run has this suite and these subjects, so a new one starts");
   }
+  learnUsualNoise(experiment, results, ranks);
   return results.start(experiment);
 }
 
@@ -212,7 +213,6 @@ Measured Farm::measure(plan::ExperimentSpec spec, Reuse reuse) {
             }))
       return {std::move(*run)};
 
-  learnUsualNoise(experiment.run, results, ranks);
   store::OpenRun run = open(experiment.run, reuse);
   if (spec.purpose == model::Purpose::Run) {
     progress.say(fmt::format("run {}: {} on {}", run.run().header.id,

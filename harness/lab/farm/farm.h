@@ -66,7 +66,7 @@ private:
   /// Holds their places, and returns what is to be built.
   std::vector<build::Order> reserve(const std::vector<git::Revision>& revisions);
   void buildAlike(const std::vector<git::Revision>& revisions);
-  store::OpenRun open(const model::Run& experiment, Reuse reuse);
+  store::OpenRun open(model::Run& experiment, Reuse reuse);
 
   suite::Suite content;
   plan::Selection bounds;

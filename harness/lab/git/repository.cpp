@@ -12,7 +12,7 @@
 namespace irfarm::git {
 namespace {
 
-/// A mirror that cannot be refreshed is still of use, as on a node without a network.
+/// On a node without a network, a fetch may hang rather than fail.
 constexpr double refreshSeconds = 120;
 
 using Depths = std::unordered_map<std::string, std::uint64_t>;
