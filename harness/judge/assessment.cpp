@@ -3,6 +3,7 @@
 #include "harness/base/stats/tuning.h"
 #include "harness/judge/duet_check.h"
 #include "harness/judge/imports.h"
+#include "harness/judge/spikes.h"
 #include "harness/judge/usual_noise.h"
 
 #include <algorithm>
@@ -37,8 +38,9 @@ public:
       swapSides();
     for (const Observations& each : observed)
       byName.emplace(Name(each.series->phase, each.series->metric), &each);
+    // On a busy machine either kind of pair may be too noisy to show it.
     waitingChanged = metric != metrics::wall && metric != metrics::device && workload.judgeTotal &&
-                     blockedTimeChanged();
+                     (blockedTimeChanged(Mode::Interleaved) || blockedTimeChanged(Mode::Duet));
   }
 
   Assessment assess() {
@@ -56,6 +58,10 @@ public:
       wantWhatIsUndecided();
     else
       wantFocus();
+    for (Finding& finding : assessment.findings)
+      if (finding.series->unit == "s" && finding.series->phase == total &&
+          finding.series->metric == metric)
+        checkSpikes(finding);
     std::ranges::copy(forChecks, std::back_inserter(assessment.wanted));
     return std::move(assessment);
   }
@@ -165,16 +171,11 @@ private:
   }
 
   /// Whether time spent neither running nor waiting for a core moved by more than the threshold.
-  bool blockedTimeChanged() const {
+  bool blockedTimeChanged(Mode mode) const {
     const Observations* blocked = find(total, metrics::blocked);
     const Observations* cpu = find(total, metrics::cpu);
-    if (!blocked || !cpu)
+    if (!blocked || !cpu || blocked->in(mode).empty())
       return false;
-    // Blocked time is less noisy in solo pairs, so those are used once there are enough.
-    const Mode mode = blocked->in(Mode::Interleaved).size() >= std::max(workload.minSamples, 2U) ||
-                              blocked->in(Mode::Duet).empty()
-                          ? Mode::Interleaved
-                          : Mode::Duet;
     std::vector<double> changes;
     for (const auto& [base, head] : blocked->in(mode))
       if (!std::isnan(head - base))
@@ -393,6 +394,36 @@ private:
            ((finding.logRatio || finding.relativeChange) &&
             isChange(verdictAt(finding, {workload.thresholdOf(finding.series->metric), lead})))))
         wantMoreOf(finding);
+  }
+
+  /// A case whose usual execution is no slower is still no pass if HEAD has more spikes.
+  void checkSpikes(Finding& finding) {
+    if (finding.verdict != Verdict::Unchanged && finding.verdict != Verdict::Inconclusive)
+      return;
+    const Spikes spikes = spikesIn(*find(total, metric));
+    if (spikes.addedCost <= workload.threshold)
+      return;
+    const std::uint32_t mostSolo =
+        std::min(tuning::maxExtraPairs, looksOf(workload, Mode::Interleaved).back());
+    const std::uint32_t most =
+        looksOf(workload, method).back() + (method == Mode::Duet ? mostSolo : 0);
+    const auto cases = static_cast<double>(evidence.run().cases.size());
+    const Flakiness excess =
+        judgeFlakes(spikes.counts, std::min(tuning::probeLevel, tuning::unsureRate / cases), most);
+    if (excess == Flakiness::Alike)
+      return;
+    if (excess != Flakiness::Sure && !want(forChecks, method) && workload.pairing != Pairing::Duet)
+      want(forChecks, Mode::Interleaved, mostSolo);
+    if (excess == Flakiness::Possible)
+      return;
+    finding.verdict = Verdict::Inconclusive;
+    finding.looksWorse = excess == Flakiness::Sure;
+    finding.note = fmt::format(
+        "{}{} of {} executions took far longer than the other side, against {}, which adds "
+        "{:.0f}% on average",
+        finding.looksWorse ? "probably regressed, so this is no pass; " : "",
+        spikes.counts.failed[Head], spikes.counts.made[Head], spikes.counts.failed[Base],
+        100 * spikes.addedCost);
   }
 
   /// A probe is done once its one series is on either side of the threshold, or is not reported.

@@ -115,7 +115,7 @@ void markProbableRegressions(Comparison& comparison) {
   std::map<bool, std::vector<Row*>> undecided;
   for (std::vector<Row>* list : {&comparison.rows, &comparison.totals})
     for (Row& row : *list)
-      if (row.verdict == Verdict::Inconclusive && !row.isCovered &&
+      if (row.verdict == Verdict::Inconclusive && !row.isCovered && !row.looksWorse &&
           (row.logRatio || row.relativeChange))
         undecided[isTotalPhase(row.series->phase)].push_back(&row);
   for (const auto& [isWhole, rows] : undecided) {

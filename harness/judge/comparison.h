@@ -42,7 +42,6 @@ struct Row : Finding, model::CaseKey {
   double threshold = 0;
   model::Step step = model::Step::Command;
   std::array<bool, 2> lowerBound{}; ///< That side timed out at its `level`.
-  bool looksWorse = false;          ///< It is inconclusive, but probably regressed.
   std::vector<SubjectFailure> failures;
   std::shared_ptr<const Explanation> explanation; ///< Null unless its case was profiled.
 };

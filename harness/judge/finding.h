@@ -22,6 +22,7 @@ struct Finding {
   std::uint32_t cores = 0; ///< What each side had, or 0 if that is not known.
   double smallestBytes = stats::tuning::smallestMemoryChangeBytes; ///< See Standard.
   bool exact = false;
+  bool looksWorse = false; ///< It is inconclusive, but probably regressed.
   /// It has too few pairs to be judged alone, and need not be, since a sum covers it.
   bool isCovered = false;
   std::optional<stats::Estimate> soloLogRatio; ///< Of a covered duet, for the sum to be checked by.

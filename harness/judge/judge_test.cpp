@@ -63,6 +63,36 @@ TEST(Judge, CopiesWithManyNoisyPhasesSeldomLookWorse) {
   EXPECT_LE(unsure, 1);
 }
 
+/// Takes five times as long in every seventh round, on those sides.
+CostModel spiking(bool onBase) {
+  return [=](Sample& sample, double) {
+    const bool spikes =
+        sample.subject == 1 ? sample.round % 7 == 3 : onBase && sample.round % 7 == 5;
+    sample.totals[metrics::cpu] = spikes ? 5 : 1;
+  };
+}
+
+TEST(Judge, ASlowdownThatStrikesNowAndThenIsNoPass) {
+  for (int seed = 0; seed < 10; ++seed) {
+    const Comparison comparison = outcomeOf(spiking(false), Random(seed));
+    EXPECT_TRUE(comparison.probablyRegressed()) << seed;
+    const std::string& note = rowOf(comparison, "total").note;
+    EXPECT_NE(note.find("took far longer"), std::string::npos) << note;
+    EXPECT_FALSE(outcomeOf(spiking(true), Random(seed)).probablyRegressed()) << seed;
+  }
+}
+
+TEST(Judge, AnAddedWaitIsSeenInDuetsWhenSoloPairsAreNoisy) {
+  const Comparison comparison = outcomeOf([](Sample& sample, double) {
+    const bool isDelayed =
+        sample.mode != Mode::Duet && sample.round < 8 && sample.round % 2 == sample.subject;
+    // So that the duet needs more than its two solo pairs.
+    sample.totals[metrics::cpu] = isDelayed && sample.round < 4 ? 1.1 : 1;
+    sample.totals[metrics::blocked] = 0.2 * sample.subject + (isDelayed ? 0.5 : 0);
+  });
+  EXPECT_EQ(rowOf(comparison, "total", metrics::wall).verdict, Verdict::Regressed);
+}
+
 TEST(Judge, ALargeChangeIsReportedFromSoloPairs) {
   const Comparison comparison = outcomeOf([](Sample& sample, double) {
     const bool isDistorted = sample.mode == Mode::Duet && sample.subject == 1;

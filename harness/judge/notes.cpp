@@ -132,7 +132,7 @@ void noteNotRun(Comparison& comparison) {
 void addNotes(Comparison& comparison, const MeasuredSubject& base, const MeasuredSubject& head) {
   std::vector<std::string>& notes = comparison.notes;
   if (comparison.stoppedEarly)
-    notes.emplace_back("The run stopped early; `irfarm run --resume` continues it.");
+    notes.emplace_back("The run stopped early; the same command with `--resume` continues it.");
   if (head.run().header.isNarrow && !comparison.totals.empty())
     notes.emplace_back(
         "The run had only some of the suite's cases, and a total is of those that are compared.");

@@ -53,6 +53,12 @@ inline constexpr double duetToleranceShare = 0.25;
 /// Solo pairs must also rule out that the duet is wrong by this much.
 inline constexpr double largestHiddenChange = 0.05;
 
+/// An execution is a spike when it takes so many times as long as its partner, and this much
+/// longer.
+inline constexpr double duetSpikeFactor = 1.3;
+inline constexpr double soloSpikeFactor = 2;
+inline constexpr double smallestSpikeSeconds = 0.01;
+
 /// A subject has a use for several cores when its threads overlap for this share of its time, and
 /// for this long. Less comes from starting processes.
 inline constexpr double parallelShare = 0.05;
