@@ -150,6 +150,10 @@ int measureNight(const NightlyOptions& options, farm::Farm& farm) {
 
   const nightly::Night night = measure(nights, branch, farm);
   const int status = statusOf(night, options.strict);
+  const bool isWhole = night.stopReason.empty() && night.isHeadBuilt;
+  // Were a baseline lost with its report, the commits up to the next one would never be judged.
+  if (isWhole && !night.last && !night.alarms())
+    save();
   const fs::path reports = nights.nightFolder.publish(night.head.hash, reportsOf(night, farm));
   farm.say("wrote the reports into " + reports.string());
   nights.outbox.add({{"verdict", report::nightVerdict(night)},
@@ -165,7 +169,7 @@ int measureNight(const NightlyOptions& options, farm::Farm& farm) {
            : report::nightText(night, styleFor(options.output, false, options.format)),
        options.output);
   // Last, so that a night that is killed is reported twice rather than never.
-  if (night.stopReason.empty() && night.isHeadBuilt) {
+  if (isWhole) {
     save();
     if (farm.suite().nightly.huntSeconds > 0)
       huntInSpareTime(night, farm, reports);

@@ -147,7 +147,7 @@ std::string nightText(const Night& night, Style style) {
     const std::string quiet = quietAnchorText(check);
     text += '\n';
     if (check.isAnchor && quiet.empty())
-      text += style.paragraph("Creep, which no single night showed, against an older anchor:");
+      text += style.paragraph("Creep or an older change, which no single night showed:");
     text += quiet.empty() ? textReport(check.comparison, style) : style.paragraph(quiet);
   }
   return text;

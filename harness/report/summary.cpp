@@ -80,17 +80,19 @@ std::string movedText(const Comparison& comparison) {
             !known ||
             (!known->isSum() && std::abs(row.logRatio->value) > std::abs(known->logRatio->value)))
           known = &row;
-  if (largest.empty() || !std::get<0>(largest.rbegin()->first))
-    return "";
   const auto isOpen = [](const Row& row) {
     return isTotal(*row.series) && counts(row) && row.verdict != Verdict::Unchanged;
   };
+  const bool isSettled = std::ranges::none_of(comparison.rows, isOpen) &&
+                         std::ranges::none_of(comparison.totals, isOpen);
+  if (largest.empty() && isSettled && comparison.verdict() == Verdict::Inconclusive &&
+      std::ranges::any_of(comparison.rows, [](const Row& row) { return isTotal(*row.series); }))
+    return "Total time is unchanged.";
+  if (largest.empty() || !std::get<0>(largest.rbegin()->first))
+    return "";
   std::string text;
   if (std::get<0>(largest.begin()->first))
-    text = std::ranges::any_of(comparison.rows, isOpen) ||
-                   std::ranges::any_of(comparison.totals, isOpen)
-               ? "Time is not settled."
-               : "Time is unchanged.";
+    text = isSettled ? "Time is unchanged." : "Time is not settled.";
   const bool hasRuns = std::ranges::any_of(comparison.rows, isOfRun);
   for (const auto& [key, row] : largest) {
     const auto [isMemory, isRun, verdict] = key;

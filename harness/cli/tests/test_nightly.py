@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -9,6 +10,28 @@ NOTIFY = ["sh", "-c", 'printf "%s\\n" "$@" > told; cat > mail', "-", "{verdict}"
 
 def culprits(night):
     return [each["culprit"] for check in night["checks"] for each in check["bisections"]]
+
+
+def test_a_baseline_outlives_a_report_that_cannot_be_printed(farm, project):
+    project.suite()
+    with open("/dev/full", "w") as full:
+        command = [IRFARM, "nightly", "suite.toml"]
+        assert subprocess.run(command, cwd=farm.root, env=farm.env, stdout=full).returncode == 3
+    culprit = project.commit(w=100)
+    project.night(status=1)
+    night = project.last_night()
+    assert (night["base"], culprits(night)) == (project.first, [culprit])
+
+
+def test_a_regression_that_only_the_history_shows_alarms_once(farm, project):
+    project.suite()
+    project.night()
+    shutil.rmtree(farm.store / "nights")
+    culprit = project.commit(w=9000)
+    project.night(status=1)
+    assert culprits(project.last_night()) == [culprit]
+    project.commit()
+    project.night()
 
 
 def test_a_baseline_a_quiet_night_and_a_regression(farm, project):

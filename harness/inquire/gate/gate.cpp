@@ -105,10 +105,10 @@ private:
       else if (!unpublished)
         unpublished = *each;
     if (found && unpublished)
-      doubt(fmt::format(
-          "The newer run {} of these subjects is still going, or was killed. `irfarm run --resume` "
-          "continues it.",
-          unpublished->run.header.id));
+      doubt(fmt::format("The newer run {} of these subjects is still going, or was killed. Its "
+                        "command with `--resume` "
+                        "continues it.",
+                        unpublished->run.header.id));
     if (!found && unpublished)
       found = lookup.load(*unpublished);
     if (!found)

@@ -175,6 +175,10 @@ std::vector<Unconfirmed> unconfirmed(const History& history) {
         pair = pairs.insert(pair, wanted);
       if (std::ranges::count(pair->workloads, series.workload) == 0)
         pair->workloads.push_back(series.workload);
+      for (const Change& other : line.changes)
+        if (other.isRegression && other.status == Status::Confirmed && other.from < change.to &&
+            change.from < other.to && line.series[other.series].variant == series.variant)
+          pair->known.insert(line.series[other.series].workload);
     }
   return pairs;
 }

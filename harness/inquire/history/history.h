@@ -125,6 +125,7 @@ struct Unconfirmed {
   std::string head;
   std::string variant;
   std::vector<std::string> workloads;
+  std::set<std::string> known; ///< Workloads with a confirmed regression among those commits.
 };
 
 /// Newest first. Leaves out accepted steps, and what a Confirm run already failed to settle.

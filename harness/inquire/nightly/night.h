@@ -10,7 +10,7 @@ namespace irfarm::nightly {
 /// One pair of commits, on some cases and under one of the suite's subjects.
 struct Check {
   std::string variant;
-  bool isAnchor = false; ///< It looks for creep, in workloads that did not change overnight.
+  bool isAnchor = false; ///< It looks back further, for what no single night showed.
   judge::Comparison comparison;
   std::vector<bisect::Bisection> bisections;
   std::set<std::string> accepted; ///< Workloads whose regressions are all acknowledged.

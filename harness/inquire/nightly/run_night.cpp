@@ -283,7 +283,21 @@ private:
       lab::Lab& lab = labOf(context, point.variant);
       lab.say(fmt::format("confirming a change point between {} and {}", shortHash(base->hash),
                           shortHash(tip->hash)));
-      lab.compare(*base, *tip, {.named = point.workloads});
+      lab::Trial trial = lab.compare(*base, *tip, {.named = point.workloads});
+      // A regression that no night has shown alarms now, as creep does.
+      judge::Comparison& found = trial.comparison;
+      std::erase_if(found.rows, [&](const Row& row) {
+        return judge::isBroken(row) || point.known.contains(row.workload);
+      });
+      std::erase_if(found.scaling,
+                    [&](const auto& row) { return point.known.contains(row.workload); });
+      std::erase_if(found.totals, [&](const Row& row) {
+        return row.workload.empty() || point.known.contains(row.workload);
+      });
+      if (found.verdict() != Verdict::Regressed)
+        continue;
+      night.checks.push_back({lab.variant(), true, found});
+      explain({&lab, trial, night.checks.size() - 1});
     }
   }
 

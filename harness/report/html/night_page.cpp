@@ -105,7 +105,7 @@ std::string nightPage(const nightly::Night& night, const store::Store& store,
       continue;
     }
     const std::vector<Group> groups = groupFindings(comparison);
-    const char* kind = check.isAnchor ? "Creep:" : night.last ? "Overnight:" : "Baseline:";
+    const char* kind = check.isAnchor ? "Longer term:" : night.last ? "Overnight:" : "Baseline:";
     comparisons += tag(
         "header.part",
         {tag("h2", {kind, subjectsText(comparison), badge(outcomeText(comparison))}),
