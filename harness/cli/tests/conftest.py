@@ -38,7 +38,7 @@ SOLO = {"pairing": "interleaved"}
 
 two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two cores")
 unsanitized = pytest.mark.skipif(
-    bool(os.environ.get("IRFARM_SANITIZE")), reason="subjects inherit a sanitized launcher's memory"
+    bool(os.environ.get("IRFARM_SANITIZE")), reason="a sanitizer changes what is measured"
 )
 
 

@@ -4,10 +4,8 @@ import json
 import subprocess
 
 import pytest
-from conftest import FORBID, row, unsanitized
+from conftest import FORBID, row
 from suites import toml
-
-pytestmark = unsanitized
 
 SOURCE = r"""#include <pthread.h>
 #include <stdio.h>

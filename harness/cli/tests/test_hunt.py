@@ -3,10 +3,8 @@
 import json
 
 import pytest
-from conftest import needs, unsanitized
+from conftest import needs
 from suites import toml
-
-pytestmark = unsanitized
 
 TOOL = r"""#include <stdio.h>
 #include <stdlib.h>

@@ -95,6 +95,7 @@ def test_a_failure_under_valgrind_shows_its_log(farm):
 
 @bundled
 @needs("valgrind")
+@unsanitized
 def test_the_bundled_tools_can_be_counted(farm):
     sums = {"name": "w", "generator": "reductions", "sizes": [64], "target": "host"}
     farm.suite(sums, subjects={"a": {}}, metric="instructions", min_samples=1, max_samples=1)

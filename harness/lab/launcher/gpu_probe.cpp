@@ -22,7 +22,11 @@ public:
       throw std::runtime_error("there is no NVIDIA driver (libcuda.so.1)");
   }
 
+  /// The driver's enums and handles are passed as the plain types that they are in its ABI.
   template <class... Arguments>
+#ifdef __clang__
+  [[clang::no_sanitize("function")]]
+#endif
   void call(const char* name, Arguments... arguments) const {
     const auto function = reinterpret_cast<int (*)(Arguments...)>(::dlsym(library, name));
     if (!function)
