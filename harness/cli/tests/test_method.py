@@ -17,7 +17,7 @@ static double now(void) {
   return time.tv_sec + time.tv_nsec * 1e-9;
 }
 static void* spin(void* unused) {
-  for (double end = now() + 0.1; now() < end;) {}
+  for (double end = now() + 0.2; now() < end;) {}
   return unused;
 }
 int main(void) {
