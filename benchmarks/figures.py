@@ -26,6 +26,7 @@ import pages
 import phases
 import projects
 import readers
+import releases
 import runtime_costs
 import verdicts
 from rig import ROOT, Result, Rig, RigError
@@ -61,6 +62,7 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "tcpd": (history.tcpd, 1),
     "nights": (history.played_nights, 10_000),
     "year": (history.year, 3),
+    "night": (history.quiet_night, 7),
     "html": (pages.comparison, 5),
     "html-year": (pages.year, 5),
     "readers": (readers.growth, 3),
@@ -71,6 +73,11 @@ FIGURES: dict[str, tuple[Callable[[Rig, int], Iterator[Result]], int]] = {
     "models": (models.beside_iree, 7),
     "bandwidth": (runtime_costs.bandwidth, 1),
     "graph": (runtime_costs.graph, 3),
+    "mlir": (releases.mlir, 1),
+    "reports": (releases.public_reports, 1),
+    "iree": (releases.iree, 1),
+    "circt": (releases.circt, 1),
+    "xla": (releases.xla, 1),
 }
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from rig import Command, Result, Rig, RigError, call, usage_of
+from rig import Command, Result, Rig, RigError, call, to_toml, usage_of, wall_seconds
 
 # A mark this near a planted step has found it.
 TOLERANCE = 2
@@ -142,3 +142,33 @@ def year(rig: Rig, runs: int) -> Iterator[Result]:
             f"{limit} s, 500 MB",
             seconds < limit and megabytes < 500,
         )
+
+
+def night_seconds(rig: Rig, store: Path, runs: int) -> float:
+    """The median of so many nights, each with one new commit and one trivial case."""
+    repo = rig.new_folder("repo")
+    git: Command = ["git", "-C", repo, "-c", "user.name=a", "-c", "user.email=a@example.org"]
+    call([*git, "init"])
+    workload = {"name": "w", "files": rig.files(1), "command": ["true"], "threshold": "100%"}
+    tables = {"name": "simulated", "build": {"command": ["true"]}, "workloads": [workload]}
+    suite = repo / "suite.toml"
+    suite.write_text("".join(f"{key} = {to_toml(item)}\n" for key, item in tables.items()))
+    seconds = []
+    for night in range(runs + 1):
+        (repo / "source").write_text(str(night))
+        call([*git, "add", "source"])
+        call([*git, "commit", "--message", str(night)])
+        seconds.append(wall_seconds([rig.irfarm, "nightly", suite, "--store", store]))
+    # The first is only a baseline.
+    return statistics.median(seconds[1:])
+
+
+def quiet_night(rig: Rig, runs: int) -> Iterator[Result]:
+    """A night in which nothing changed, with an empty store and with a year of 1,000 series."""
+    store = rig.new_folder("year")
+    simulate(rig, "year", store, 1000, max(3, rig.scaled(365)))
+    call([rig.irfarm, "history", "--store", store], accept=(0, 1, 3))
+    empty, full = (night_seconds(rig, each, runs) for each in (rig.new_folder("empty"), store))
+    yield Result(
+        "empty, and after a year", f"{empty:.2f} s, {full:.2f} s", "1.5×", full < 1.5 * empty
+    )
