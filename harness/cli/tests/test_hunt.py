@@ -78,6 +78,13 @@ def test_a_finding_is_generated_reproduced_shown_and_then_mended(farm, viewer):
     assert viewer.all("svg.chart")
     assert viewer.all(".map .tried")
 
+    farm.compile("b", TOOL.replace("words[1]", '"suite.toml"'), "-DCOST=0")
+    report = hunt(farm, "--subject", "b", budget="2s")
+    assert ([each["status"] for each in report["findings"]], report["mended"]) == (
+        ["unchecked"],
+        [],
+    )
+
     farm.compile("b", TOOL, "-DCOST=0")
     report = hunt(farm, "--subject", "b", budget="2s")
     assert (report["findings"], [each["pass"] for each in report["mended"]]) == ([], ["slow"])

@@ -43,6 +43,7 @@ public:
 
   bool hasBase() const override { return isPair; }
   double now() const override { return clock; }
+  bool ignoresInput(const generate::Shape& /*shape*/, double /*limit*/) override { return false; }
   std::uint64_t bytesOf(const generate::Shape& shape, std::uint64_t size) override {
     return 30 * size * shape.words.size();
   }

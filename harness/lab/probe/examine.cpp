@@ -52,6 +52,11 @@ public:
         report.refusal = fmt::format("{}\n{}", idle.what, idle.log);
         return report;
       }
+      // Such a tool is quick on everything, and would make each finding look mended.
+      if (isRecheck && tool.ignoresInput(target.shape, assignment.hangSeconds)) {
+        report.refusal = "succeeded without its input\n";
+        return report;
+      }
       for (const std::string& pass : assignment.passes) {
         target.pass = pass;
         screen(target);

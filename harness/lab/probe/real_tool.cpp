@@ -59,6 +59,14 @@ public:
     return execution;
   }
 
+  bool ignoresInput(const generate::Shape& shape, double limitSeconds) override {
+    runner.launcher.start(
+        launchOf({.shape = shape}, inputs.path() / ("absent" + shape.suffix()), limitSeconds));
+    const bool succeeded = workspace.wait(runner).succeeded();
+    runner.clear();
+    return succeeded;
+  }
+
   model::Profiles profile(const std::vector<Target>& targets, double limitSeconds) override {
     const TempFolder folder(workspace.scratch());
     const fs::path recordings = folder.path() / "stacks";
@@ -86,9 +94,13 @@ private:
   }
 
   launcher::Launch launchOf(const Target& target, double limitSeconds) {
+    return launchOf(target, inputOf(target.shape, target.size), limitSeconds);
+  }
+
+  launcher::Launch launchOf(const Target& target, const fs::path& input, double limitSeconds) {
     const plan::SampleSetup setup{
         .subject = target.isBase ? 0 : static_cast<std::uint32_t>(experiment.subjects.size() - 1),
-        .input = inputOf(target.shape, target.size),
+        .input = input,
         .folder = runner.folder,
         .workdir = runner.folder};
     plan::Invocation invocation = plan::invoke(

@@ -36,6 +36,8 @@ public:
   virtual bool hasBase() const = 0;
   virtual std::uint64_t bytesOf(const generate::Shape& shape, std::uint64_t size) = 0;
   virtual Execution run(const Target& target, double limitSeconds) = 0;
+  /// Whether the idle command succeeds when its input does not exist.
+  virtual bool ignoresInput(const generate::Shape& shape, double limitSeconds) = 0;
   /// One execution of each, whose place is the `round` of its counts. Empty if that failed.
   virtual model::Profiles profile(const std::vector<Target>& targets, double limitSeconds) = 0;
   /// Seconds since any fixed time.
