@@ -112,9 +112,8 @@ private:
     finding.cores = evidence.cores(track, mode);
     if (mode == Mode::Multicore)
       finding.floor = observations.multicoreFloor;
-    if (mode == Mode::Duet && observations.series->phase == total &&
-        observations.series->metric == metric && track.step != Step::Run && finding.logRatio &&
-        !finding.exact) {
+    if (mode == Mode::Duet && finding.logRatio && !finding.exact &&
+        hasUsualNoise(workload, track.step, *observations.series)) {
       const Standard standard = standardFor(*observations.series, mode);
       finding.logRatio = withUsualNoise(evidence.run().cases[track.caseIndex], observations,
                                         finding, standard.level);

@@ -98,9 +98,12 @@ bool describeFlakes(Row& row, const std::array<Place, 2>& places, const SubjectP
   const Sample& sample =
       head.evidence->run().samples[head.evidence->flakes(head.track, head.side).back()];
   Failure failure = sample.failure;
+  const bool omitsDuet =
+      head.evidence->flakes(head.track, head.side).size() > attempts.failed[Head];
   failure.message =
-      fmt::format("failed {} times in {}, against {} in {}; it {}", attempts.failed[Head],
-                  attempts.made[Head], attempts.failed[Base], attempts.made[Base], failure.message);
+      fmt::format("failed {} times in {}{}, against {} in {}; it {}", attempts.failed[Head],
+                  attempts.made[Head], omitsDuet ? ", apart from in a duet" : "",
+                  attempts.failed[Base], attempts.made[Base], failure.message);
   row.failures.push_back({subjectPair.sides[Head].name(), sample.status, sample.shard, failure});
   row.verdict = flakiness == Flakiness::Sure ? Verdict::Regressed : Verdict::Failed;
   return true;

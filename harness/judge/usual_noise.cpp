@@ -38,6 +38,11 @@ void learn(Case& item, const Observations& total) {
 
 } // namespace
 
+bool hasUsualNoise(const Workload& workload, Step step, const Series& series) {
+  return step != Step::Run && series.phase == totalPhase(step) &&
+         series.metric == workload.metricOf(step);
+}
+
 bool learnUsualNoise(Run& planned, const Run& earlier) {
   std::map<CaseKey, Case*> wanting;
   for (Case& item : planned.cases)
@@ -48,11 +53,11 @@ bool learnUsualNoise(Run& planned, const Run& earlier) {
     const Case& old = earlier.cases[track.caseIndex];
     const Workload& workload = earlier.workloadOf(old);
     const auto found = wanting.find(earlier.keyOf(old));
-    if (found == wanting.end() || track.step == Step::Run || found->second->shards != old.shards ||
+    if (found == wanting.end() || found->second->shards != old.shards ||
         !isSameWork(workload, planned.workloadOf(*found->second)))
       continue;
     for (const Observations& each : evidence.observe(track))
-      if (each.series == workload.totalOf(track.step, workload.metricOf(track.step)))
+      if (hasUsualNoise(workload, track.step, *each.series))
         learn(*found->second, each);
     if (found->second->usualFreedom >= tuning::mostUsualFreedom)
       wanting.erase(found);

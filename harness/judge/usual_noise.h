@@ -2,11 +2,14 @@
 
 // A few duets say little about their own noise, so their interval is wide. A case's *usual noise*
 // is what its duets showed in earlier runs. A new run takes it along in its plan, and so is judged
-// alike wherever it is read. It covers the total of a case's first step.
+// alike wherever it is read.
 
 #include "harness/judge/finding.h"
 
 namespace irfarm::judge {
+
+/// Only the total of a case's first step has one.
+bool hasUsualNoise(const model::Workload& workload, model::Step step, const model::Series& series);
 
 /// Pools the duets of `earlier` into each case of `planned` that does the same work. The newest run
 /// goes first. False once no case has a use for more.

@@ -22,13 +22,16 @@ double amountOf(const Row& row) {
   return std::isnan(amount) ? 0 : amount;
 }
 
-/// Comparable between series. A new failure, or a count that left zero, outranks any ratio.
+/// Comparable between series. A new failure comes first, then a count that left zero, then ratios.
 double weightOf(const Group& group) {
   if (!group.lead)
     return 0;
   if (group.lead->logRatio)
     return std::abs(group.lead->logRatio->value);
-  return stats::isChange(group.verdict) ? std::numeric_limits<double>::infinity() : 0;
+  if (!stats::isChange(group.verdict))
+    return 0;
+  return group.isBroken() ? std::numeric_limits<double>::infinity()
+                          : std::numeric_limits<double>::max();
 }
 
 /// Within a workload: what broke, the totals, their phases, and then the rest. Phases go by the

@@ -67,6 +67,13 @@ def test_growth_joins_its_finding_and_the_largest_change_leads(farm):
     assert mild["reproduce"].endswith("--only mild/10")
 
 
+def test_a_new_failure_leads_even_a_count_that_left_zero(farm):
+    farm.suite(counting("$((COST - 1))"), breaking(farm), subjects=costs(a=1, b=2))
+    farm.run(status=3)
+    findings = farm.compare(status=1)["findings"]
+    assert [each["workload"] for each in findings] == ["broken", "w"]
+
+
 def test_the_command_of_a_finding_measures_just_that(farm):
     files = [str(farm.write(name, "").name) for name in ("it's [1].ir", "it's 1.ir")]
     chosen = counting("$COST", name="-w*", generator=None, sizes=None, files=["*.ir"])
