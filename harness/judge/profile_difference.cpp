@@ -41,6 +41,7 @@ struct Usage {
   Tally inclusive;
   Tally own;     ///< In its own code.
   Tally unnamed; ///< In code without a name that it calls.
+  Tally library; ///< In the system's libraries that it calls.
   std::set<std::uint32_t> callers;
   double moved = 0; ///< Seconds that may only have come here by renaming or by inlining less.
 };
@@ -104,16 +105,17 @@ public:
           gain.deviations >= tuning::causeDeviations)
         sure[function] = gain;
 
-    // What each gained by way of a deeper one that is sure too.
-    std::map<std::uint32_t, double> deeper;
-    for (const Path& path : paths)
-      for (bool isAbove = false; const std::uint32_t function : std::views::reverse(path.functions))
-        if (sure.contains(function) && std::exchange(isAbove, true))
-          deeper[function] += changeOf(path.tally);
+    std::set<std::uint32_t> dearer;
+    for (const auto& [function, gain] : sure)
+      if (costsMoreForEachCall(usages[function]))
+        dearer.insert(function);
+    std::map<std::uint32_t, double> throughSure = gainedThrough(sure);
+    std::map<std::uint32_t, double> throughDearer = gainedThrough(dearer);
 
     std::optional<Gain> best;
     for (const auto& [function, gain] : sure)
-      if ((deeper[function] < gain.seconds / 2 || runsTheLoop(usages[function], gain)) &&
+      if ((runsTheLoop(usages[function], gain) ? throughDearer : throughSure)[function] <
+              gain.seconds / 2 &&
           (!best || gain.seconds > best->seconds))
         best = gain;
     if (best)
@@ -132,6 +134,21 @@ private:
     return secondsOf(tally, Head) - secondsOf(tally, Base);
   }
 
+  /// What each function gained by way of a deeper one among those.
+  std::map<std::uint32_t, double> gainedThrough(const auto& callees) const {
+    std::map<std::uint32_t, double> gained;
+    for (const Path& path : paths) {
+      const double amount = changeOf(path.tally);
+      bool isAbove = false;
+      for (const std::uint32_t function : std::views::reverse(path.functions)) {
+        if (isAbove)
+          gained[function] += amount;
+        isAbove |= callees.contains(function);
+      }
+    }
+    return gained;
+  }
+
   void count() {
     usages.clear();
     for (const Path& path : paths) {
@@ -141,8 +158,9 @@ private:
         usages[function].inclusive += path.tally;
         usages[function].callers.insert(std::exchange(last, function));
       }
-      if (path.endsIn != FunctionKind::Library)
-        (path.endsIn == FunctionKind::Own ? usages[last].own : usages[last].unnamed) += path.tally;
+      Usage& usage = usages[last];
+      Tally& elsewhere = path.endsIn == FunctionKind::Library ? usage.library : usage.unnamed;
+      (path.endsIn == FunctionKind::Own ? usage.own : elsewhere) += path.tally;
     }
   }
 
@@ -201,16 +219,19 @@ private:
                       error * secondsOf(tally, Head));
   }
 
+  /// By how many standard errors its share of the samples grew, apart from `moved` seconds.
+  double growthOf(const Tally& tally, double moved) const {
+    return (shareOf(tally, Head) - shareOf(tally, Base) - (moved / seconds[Head])) /
+           std::hypot(errorOf(tally, moved > 0 ? Head : Base), errorOf(tally, Head));
+  }
+
   Gain gainOf(std::uint32_t function, const Usage& usage) const {
     const Tally& tally = usage.inclusive;
     Gain gain{function, changeOf(tally) - usage.moved};
     if (gain.seconds < tuning::leastCauseShare * change)
       return gain;
     // It must have grown faster than the rest, or every caller up to main would be a cause.
-    const double growth =
-        shareOf(tally, Head) - shareOf(tally, Base) - (usage.moved / seconds[Head]);
-    gain.deviations =
-        growth / std::hypot(errorOf(tally, usage.moved > 0 ? Head : Base), errorOf(tally, Head));
+    gain.deviations = growthOf(tally, usage.moved);
     // If its callers gained less than it did, they only inline it less.
     double room = 0;
     double roomError = 0;
@@ -224,10 +245,25 @@ private:
     // change. A kernel is timed by itself, and so need not outgrow anything.
     if (const double own = changeOf(usage.own) - usage.moved; own > 0.8 * change || areKernels)
       gain.deviations = std::max(gain.deviations, own / errorOfChange(usage.own));
+    // Or a part of it that is no function of the subject's must have outgrown the rest.
+    for (const Tally* part : {&usage.own, &usage.unnamed, &usage.library})
+      if (std::min(gain.seconds, changeOf(*part) - usage.moved) > change / 2)
+        gain.deviations = std::max(gain.deviations, growthOf(*part, usage.moved));
     return gain;
   }
 
-  /// Its callees then gained only because it calls them more often.
+  /// More calls would add to its own code as much as to the rest of it.
+  bool costsMoreForEachCall(const Usage& usage) const {
+    if (usage.own.on(Base) == 0)
+      return false;
+    const double ownShare = usage.own.on(Base) / usage.inclusive.on(Base);
+    const double ifEven = ownShare * changeOf(usage.inclusive);
+    const double evenError = ifEven * std::sqrt(usualDispersion / usage.own.on(Base));
+    return (ifEven / 2) - changeOf(usage.own) >
+           tuning::causeDeviations * std::hypot(errorOfChange(usage.own), evenError / 2);
+  }
+
+  /// Its callees then gained only because it calls them more often, unless each call costs more.
   bool runsTheLoop(const Usage& usage, const Gain& gain) const {
     const auto holds = [&](const Tally& tally, double share) {
       return changeOf(tally) - (usage.moved * tally.on(Head) / usage.inclusive.on(Head)) >

@@ -77,6 +77,27 @@ TEST(Causes, AreNeitherMainNorMallocNorWhatALoopCalls) {
   EXPECT_EQ(causesIn({compilerWith({}), compilerWith({{"main;run;fold;?", 1}})}), Names{"fold"});
 }
 
+TEST(Causes, AreACalleeWhoseCallsCostMoreThoughItsCallerSlowedToo) {
+  const auto parser = [](double caller, double callee, double library) {
+    return compilerWith({{"main;parse", caller},
+                         {"main;parse;find", callee},
+                         {"main;parse;find;libstrcmp", library}});
+  };
+  EXPECT_EQ(causesIn({parser(0.1, 1, 0.2), parser(0.3, 1, 3)}).front(), "find");
+  // The same gains from three times the calls.
+  EXPECT_EQ(causesIn({parser(0.1, 1, 0.2), parser(0.3, 3, 0.6)}), Names{"parse"});
+}
+
+TEST(Causes, IncludeMostOfTheProgramWhenWhatItCallsInALibraryGrew) {
+  const Costs base{{"main;read", 0.2}, {"main;find", 0.7}, {"main;find;libstrcmp", 0.1}};
+  EXPECT_EQ(
+      causesIn({base, {{"main;read", 0.4}, {"main;find", 0.7}, {"main;find;libstrcmp", 0.9}}}),
+      Names{"find"});
+  EXPECT_EQ(
+      causesIn({base, {{"main;read", 0.4}, {"main;find", 1.4}, {"main;find;libstrcmp", 0.2}}}),
+      Names{});
+}
+
 TEST(Causes, ComeLargestFirst) {
   EXPECT_EQ(causesIn({compilerWith({}),
                       compilerWith({{"main;run;pass1", 0.2}, {"main;run;pass2", 0.5}})}),
