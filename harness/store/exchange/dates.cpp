@@ -57,12 +57,14 @@ bool parse(std::istringstream& text, const std::string& format, Value& value, bo
   return date::from_stream(text, format.c_str(), value) && (!isWhole || text.peek() == EOF);
 }
 
+/// %Y takes two digits too, and the years of a count of nanoseconds end in 2262.
+bool isInRange(date::year_month_day day) {
+  return day.year() >= date::year(1900) && day.year() <= date::year(2200);
+}
+
 std::optional<double> secondsOf(std::istringstream& text, std::string day, char separator) {
   std::ranges::replace(day, '-', separator);
-  // %Y takes two digits too, and the years of a count of nanoseconds end in 2262.
-  if (date::year_month_day start; !parse(text, day, start, false) ||
-                                  start.year() < date::year(1900) ||
-                                  start.year() > date::year(2200))
+  if (date::year_month_day start; !parse(text, day, start, false) || !isInRange(start))
     return std::nullopt;
   // %z takes a number without a sign too, and so would take the end of a year or a time.
   const std::string whole = text.str();
@@ -71,9 +73,11 @@ std::optional<double> secondsOf(std::istringstream& text, std::string day, char 
       sign != std::string::npos && whole.size() - sign <= 9 && whole.find_first_of(":T") < sign;
   for (const std::string_view time : timeFormats)
     for (const std::string_view zone : zoneFormats)
-      if (Time moment; (!time.starts_with('%') || day == "%Y%m%d") &&
-                       (zone.find('z') != std::string_view::npos) == hasOffset &&
-                       parse(text, fmt::format("{}{}{}", day, time, zone), moment, true))
+      if (Time moment;
+          (!time.starts_with('%') || day == "%Y%m%d") &&
+          (zone.find('z') != std::string_view::npos) == hasOffset &&
+          parse(text, fmt::format("{}{}{}", day, time, zone), moment, true) &&
+          isInRange(std::chrono::floor<date::days>(date::round<std::chrono::milliseconds>(moment))))
         return std::chrono::duration<double>(moment.time_since_epoch()).count();
   return std::nullopt;
 }
@@ -81,9 +85,13 @@ std::optional<double> secondsOf(std::istringstream& text, std::string day, char 
 /// What the text means in each format that fits it, by that format's order.
 std::map<std::optional<DateOrder>, double> readingsOf(std::string_view text) {
   std::map<std::optional<DateOrder>, double> readings;
+  const std::string start(text.substr(0, longestDate));
+  // The parser would take ten digits as seconds, which overflow. Only a stamp starts with so many.
+  static const std::regex longNumber(R"(\D\d{10}|\d{15})");
+  if (std::regex_search(start, longNumber))
+    return readings;
   static const std::regex decimalComma(R"((:\d\d),(\d))");
-  std::istringstream stream{
-      std::regex_replace(std::string(text.substr(0, longestDate)), decimalComma, "$1.$2")};
+  std::istringstream stream{std::regex_replace(start, decimalComma, "$1.$2")};
   const char separator =
       text.empty() ? '-' : text[std::min(text.find_first_of("-/."), text.size() - 1)];
   for (const auto& [format, order] : dayFormats)

@@ -156,6 +156,13 @@ TEST(Dates, AStampIsNoCountOfMilliseconds) {
     EXPECT_THROW(readDate(text), InputError) << text;
 }
 
+TEST(Dates, OutOfRangeAreRefused) {
+  EXPECT_EQ(dateText(readDate("2024-12-25T09:30:00.250000001Z")), "2024-12-25T09:30:00.250Z");
+  for (const char* text : {"2024-12-25 09:30:333333333333", "202412250930333333333333",
+                           "1900-01-01T00:00+01:00", "2200-12-31T23:59:59.9999Z"})
+    EXPECT_THROW(readDate(text), InputError) << text;
+}
+
 TEST(Numbers, AreWholeOnlyIfTheyAre) {
   EXPECT_EQ(readWholeNumber("4,000"), 4000);
   EXPECT_EQ(readWholeNumber("4000.0"), 4000);
