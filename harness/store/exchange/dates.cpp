@@ -15,12 +15,13 @@
 namespace irfarm::exchange {
 namespace {
 
-using Time = date::sys_time<std::chrono::nanoseconds>;
+// Not whole numbers, since the parser converts seconds before it checks them, and would overflow.
+using Time = date::sys_time<std::chrono::duration<long double, std::nano>>;
 
 constexpr double secondsPerDay = 86400;
 constexpr std::size_t longestDate = 64;
 
-// A date is a day, then a time, then a zone, in the notation of date::parse.
+// A date is a day and a time, in the notation of date::parse, and then a zone.
 struct DayFormat {
   std::string_view format;        ///< Each - may also be / or a full stop.
   std::optional<DateOrder> order; ///< Set where the same text may fit another order too.
@@ -47,7 +48,6 @@ constexpr auto dayFormats = std::to_array<DayFormat>({{"%Y-%m-%d"},
 constexpr std::array timeFormats{
     "",     "T%T",           " %T",        "T%R",     " %R",    " %I:%M:%S %p", " %I:%M %p",
     ", %T", ", %I:%M:%S %p", ", %I:%M %p", "T%H%M%S", "%H%M%S", "%H%M"};
-constexpr std::array zoneFormats{"", "Z", " %Ez", " %z", " %z UTC", " UTC", " GMT"};
 
 /// Whether `text` starts with that format, and if `isWhole`, ends with it too.
 template <class Value>
@@ -57,50 +57,59 @@ bool parse(std::istringstream& text, const std::string& format, Value& value, bo
   return date::from_stream(text, format.c_str(), value) && (!isWhole || text.peek() == EOF);
 }
 
-/// %Y takes two digits too, and the years of a count of nanoseconds end in 2262.
+/// %Y takes any year, even one of two digits.
 bool isInRange(date::year_month_day day) {
   return day.year() >= date::year(1900) && day.year() <= date::year(2200);
 }
 
-std::optional<double> secondsOf(std::istringstream& text, std::string day, char separator) {
+std::optional<Time> timeOf(std::istringstream& text, std::string day, char separator) {
   std::ranges::replace(day, '-', separator);
   if (date::year_month_day start; !parse(text, day, start, false) || !isInRange(start))
     return std::nullopt;
-  // %z takes a number without a sign too, and so would take the end of a year or a time.
-  const std::string whole = text.str();
-  const std::size_t sign = whole.find_last_of("+-");
-  const bool hasOffset =
-      sign != std::string::npos && whole.size() - sign <= 9 && whole.find_first_of(":T") < sign;
   for (const std::string_view time : timeFormats)
-    for (const std::string_view zone : zoneFormats)
-      if (Time moment;
-          (!time.starts_with('%') || day == "%Y%m%d") &&
-          (zone.find('z') != std::string_view::npos) == hasOffset &&
-          parse(text, fmt::format("{}{}{}", day, time, zone), moment, true) &&
-          isInRange(std::chrono::floor<date::days>(date::round<std::chrono::milliseconds>(moment))))
-        return std::chrono::duration<double>(moment.time_since_epoch()).count();
+    if (Time moment; (!time.starts_with('%') || day == "%Y%m%d") &&
+                     parse(text, fmt::format("{}{}", day, time), moment, true))
+      return moment;
   return std::nullopt;
+}
+
+/// Takes the zone off the end. Not by %z, which needs no sign, and so takes the end of a year too.
+std::chrono::minutes takeZone(std::string& text) {
+  static const std::regex universal("(Z| *UTC| *GMT)$");
+  static const std::regex offset(R"((.*\d[:T]\d.*?) *([+-])(\d\d?(?!\d)|\d\d)(?::?(\d\d))?)");
+  text = std::regex_replace(text, universal, "");
+  std::smatch parts;
+  if (!std::regex_match(text, parts, offset))
+    return {};
+  const int minutes = (60 * std::stoi(parts[3])) + (parts[4].matched ? std::stoi(parts[4]) : 0);
+  const std::chrono::minutes ahead(parts[2] == "-" ? -minutes : minutes);
+  text = parts[1];
+  return ahead;
 }
 
 /// What the text means in each format that fits it, by that format's order.
 std::map<std::optional<DateOrder>, double> readingsOf(std::string_view text) {
   std::map<std::optional<DateOrder>, double> readings;
-  const std::string start(text.substr(0, longestDate));
-  // The parser would take ten digits as seconds, which overflow. Only a stamp starts with so many.
-  static const std::regex longNumber(R"(\D\d{10}|\d{15})");
-  if (std::regex_search(start, longNumber))
-    return readings;
   static const std::regex decimalComma(R"((:\d\d),(\d))");
-  std::istringstream stream{std::regex_replace(start, decimalComma, "$1.$2")};
+  std::string local =
+      std::regex_replace(std::string(text.substr(0, longestDate)), decimalComma, "$1.$2");
+  const std::chrono::minutes ahead = takeZone(local);
+  std::istringstream stream(local);
   const char separator =
       text.empty() ? '-' : text[std::min(text.find_first_of("-/."), text.size() - 1)];
-  for (const auto& [format, order] : dayFormats)
-    if (const std::optional<double> seconds = secondsOf(
-            stream, std::string(format), separator == '/' || separator == '.' ? separator : '-')) {
-      if (!order)
-        return {{order, *seconds}};
-      readings.emplace(order, *seconds);
-    }
+  for (const auto& [format, order] : dayFormats) {
+    const std::optional<Time> time =
+        timeOf(stream, std::string(format), separator == '/' || separator == '.' ? separator : '-');
+    // As it will be exported, so that it can be read back.
+    if (!time ||
+        !isInRange(date::floor<date::days>(date::round<std::chrono::milliseconds>(*time - ahead))))
+      continue;
+    const double seconds =
+        std::chrono::duration<double>((*time - ahead).time_since_epoch()).count();
+    if (!order)
+      return {{order, seconds}};
+    readings.emplace(order, seconds);
+  }
   return readings;
 }
 

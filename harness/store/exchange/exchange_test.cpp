@@ -156,6 +156,16 @@ TEST(Dates, AStampIsNoCountOfMilliseconds) {
     EXPECT_THROW(readDate(text), InputError) << text;
 }
 
+TEST(Dates, AZoneFollowsATime) {
+  for (const char* text :
+       {"2024-10-24T19:00:00-05:00", "2024-10-25 05:30 +0530", "2024-10-25 1:00+1",
+        "Thu Oct 24 20:30:00 2024 -0330", "25-OCT-24", "2024-10-25 UTC"})
+    EXPECT_EQ(dateText(readDate(text)), "2024-10-25T00:00:00Z") << text;
+  for (const char* text :
+       {"2024-10-25 09:30 -", "2024-10-25 09:30 -x +01", "2024-10-25 09:30 +530"})
+    EXPECT_THROW(readDate(text), InputError) << text;
+}
+
 TEST(Dates, OutOfRangeAreRefused) {
   EXPECT_EQ(dateText(readDate("2024-12-25T09:30:00.250000001Z")), "2024-12-25T09:30:00.250Z");
   for (const char* text : {"2024-12-25 09:30:333333333333", "202412250930333333333333",
