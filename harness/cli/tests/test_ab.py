@@ -139,7 +139,7 @@ def test_a_lone_command_compares_its_own_variants(farm):
 @pytest.mark.parametrize("guard", ["", "test {n} != 1; "])
 def test_a_numeric_scan_gives_an_exponent(farm, guard):
     square = guard + BUSY.replace("{n}", "{n} * {n}")
-    (growth,) = answer(farm, square, "-L", "n", "400,800,1600,1700")["scaling"][:1]
+    (growth,) = answer(farm, square, "-L", "n", "600,1500,3200,3400")["scaling"][:1]
     assert 1.3 < growth["head_exponent"] < 2.7
 
 
