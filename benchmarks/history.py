@@ -150,7 +150,8 @@ def night_seconds(rig: Rig, store: Path, runs: int) -> float:
     git: Command = ["git", "-C", repo, "-c", "user.name=a", "-c", "user.email=a@example.org"]
     call([*git, "init"])
     workload = {"name": "w", "files": rig.files(1), "command": ["true"], "threshold": "100%"}
-    tables = {"name": "simulated", "build": {"command": ["true"]}, "workloads": [workload]}
+    build = {"command": ["cp", "source", "{prefix}"]}
+    tables = {"name": "simulated", "build": build, "workloads": [workload]}
     suite = repo / "suite.toml"
     suite.write_text("".join(f"{key} = {to_toml(item)}\n" for key, item in tables.items()))
     seconds = []
