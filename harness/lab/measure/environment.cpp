@@ -16,4 +16,8 @@ void padAlike(std::vector<std::string>& left, std::vector<std::string>& right) {
     entries->push_back("IRFARM_PAD=" + std::string(longer - bytesOf(*entries), 'x'));
 }
 
+bool isPadded(const fs::path& process) {
+  return tryReadFile(process / "environ").value_or("").find("IRFARM_PAD=") != std::string::npos;
+}
+
 } // namespace irfarm::measure

@@ -8,4 +8,7 @@ namespace irfarm::measure {
 /// timing.
 void padAlike(std::vector<std::string>& left, std::vector<std::string>& right);
 
+/// Whether the process with that folder in /proc belongs to a side of a pair.
+bool isPadded(const fs::path& process);
+
 } // namespace irfarm::measure

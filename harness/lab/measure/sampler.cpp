@@ -83,11 +83,11 @@ bool Sampler::takeRound(PairRunner& runner, const Task& task, std::uint32_t roun
     ++attempts;
     if (watches) {
       fileUsage = std::move(attempt.fileUsage);
-      std::ranges::move(programs.learn(fileUsage.writes == Writes::Unwatched
-                                           ? runner.linkedLibraries()
-                                           : fileUsage.binaries),
-                        std::back_inserter(result.binaries));
-      cacheAlike(result.binaries, task.track.head);
+      const auto used =
+          fileUsage.writes == Writes::Unwatched ? runner.linkedLibraries() : fileUsage.binaries;
+      // Before hashing, which would disturb another rank that is caching the same file anew.
+      cacheAlike(used, task.track.head);
+      std::ranges::move(programs.learn(used), std::back_inserter(result.binaries));
       // The bundled tools write only where they are told to.
       if (fileUsage.writes == Writes::Unwatched &&
           !experiment.run.workloadOf(task.track).hasCompileStep)
