@@ -39,21 +39,29 @@ fs::path mirror(const fs::path& program, fs::path root) {
   return root;
 }
 
-void copyAnew(const fs::path& original, const fs::path& copy, const fs::path& spare) {
-  // Not copy_file, which may share extents and leave the pages to be read during a sample.
-  const Descriptor from = openFile(original, O_RDONLY);
-  const Descriptor to = openFile(spare, O_WRONLY | O_CREAT | O_EXCL);
-  for (ssize_t count = 0; (count = ::sendfile(to.get(), from.get(), nullptr, 1 << 30)) != 0;)
+/// Not copy_file_range, which may share extents and leave the pages to be read during a sample.
+void copyPiece(const Descriptor& from, const Descriptor& to, std::uintmax_t offset) {
+  auto at = static_cast<off_t>(offset);
+  const auto end = static_cast<off_t>(offset + Piece::bytes);
+  ::lseek(to.get(), at, SEEK_SET);
+  for (ssize_t count = 1; count != 0 && at < end;) {
+    count = ::sendfile(to.get(), from.get(), &at, static_cast<std::size_t>(end - at));
     if (count < 0 && errno != EINTR)
-      throwErrno("cannot copy " + original.string());
-  fs::permissions(spare, fs::perms::owner_all);
-  // Only now is the old copy freed, or this one would get the same pages. Renaming over it would
-  // make ext4 write the new one to disk.
-  fs::remove(copy);
-  fs::rename(spare, copy);
+      throwErrno("cannot copy a program");
+  }
 }
 
 } // namespace
+
+std::vector<Piece> shuffledPieces(const std::array<std::uintmax_t, 2>& sizes, Random random) {
+  std::vector<Piece> pieces;
+  for (std::size_t side = 0; side < sizes.size(); ++side)
+    for (std::uintmax_t offset = 0; offset < sizes[side]; offset += Piece::bytes) {
+      pieces.push_back({.side = side, .offset = offset});
+      std::swap(pieces.back(), pieces[random.below(pieces.size())]);
+    }
+  return pieces;
+}
 
 bool FreshCopies::areWanted(double threshold, const std::array<fs::path, 2>& programs) {
   return threshold < tolerantThreshold && std::ranges::all_of(programs, isMachineCode) &&
@@ -65,19 +73,25 @@ FreshCopies::FreshCopies(const std::array<fs::path, 2>& programs, const fs::path
   for (std::size_t side = 0; side < programs.size(); ++side) {
     originals[side] = fs::canonical(programs[side]);
     copies[side] = mirror(originals[side], folder.path() / std::to_string(side));
-    bytes += static_cast<double>(fs::file_size(originals[side]));
+    sizes[side] = fs::file_size(originals[side]);
   }
 }
 
-void FreshCopies::renew(double cpuSeconds) {
-  affordableBytes += bytesPerPair + bytesPerSampledSecond * cpuSeconds;
-  if (renewals > 0 && affordableBytes < bytes)
+void FreshCopies::renew(double cpuSeconds, Random random) {
+  owedBytes -= bytesPerPair + bytesPerSampledSecond * cpuSeconds;
+  if (owedBytes > 0)
     return;
-  affordableBytes = 0;
-  // The one that is copied last is the warmer, and a pair's order alternates with every round.
-  const std::size_t first = renewals++ / 2 % 2;
-  for (const std::size_t side : {first, 1 - first})
-    copyAnew(originals[side], copies[side], folder.path() / "new");
+  owedBytes = static_cast<double>(sizes[0] + sizes[1]);
+  std::array<Descriptor, 2> from;
+  std::array<Descriptor, 2> to;
+  for (std::size_t side = 0; side < copies.size(); ++side) {
+    fs::remove(copies[side]);
+    from[side] = openFile(originals[side], O_RDONLY);
+    to[side] = openFile(copies[side], O_WRONLY | O_CREAT | O_EXCL);
+    fs::permissions(copies[side], fs::perms::owner_all);
+  }
+  for (const auto& [side, offset] : shuffledPieces(sizes, random))
+    copyPiece(from[side], to[side], offset);
 }
 
 } // namespace irfarm::measure

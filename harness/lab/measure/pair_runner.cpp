@@ -19,6 +19,10 @@ using namespace model;
 
 namespace {
 
+Random randomFor(const Task& task, std::uint32_t round, std::uint64_t seed) {
+  return Random(seed).fork(task.track.caseIndex).fork(task.track.head).fork(task.shard).fork(round);
+}
+
 /// A sample that fills the disk is to blame if it wrote more than this, and this many times its
 /// input.
 constexpr std::uintmax_t floodBytes = 64 << 20;
@@ -196,13 +200,14 @@ std::array<fs::path, 2> PairRunner::programs() const {
   return {orders[0].front().launch.program, orders[0].back().launch.program};
 }
 
-std::optional<PairRunner::Sides> PairRunner::onFreshCopies(const Sides& originals) {
+std::optional<PairRunner::Sides> PairRunner::onFreshCopies(const Sides& originals,
+                                                           std::uint32_t round) {
   if (!wantsCopies)
     return std::nullopt;
   try {
     if (!copies)
       copies.emplace(programs(), workspace.scratch());
-    copies->renew(lastCpuSeconds);
+    copies->renew(lastCpuSeconds, randomFor(task, round, workload.seed));
   } catch (const std::system_error&) {
     wantsCopies = false;
     return std::nullopt;
@@ -215,7 +220,7 @@ std::optional<PairRunner::Sides> PairRunner::onFreshCopies(const Sides& original
 
 Attempt PairRunner::run(std::uint32_t round, bool watchesFiles) {
   const Sides& sides = orders[headStartsFirst(task, round, workload.seed)];
-  if (const std::optional<Sides> copied = onFreshCopies(sides)) {
+  if (const std::optional<Sides> copied = onFreshCopies(sides, round)) {
     Attempt attempt = runOnce(*copied, round, watchesFiles);
     lastCpuSeconds =
         attempt.samples.front().totals[metrics::cpu] + attempt.samples.back().totals[metrics::cpu];
@@ -468,11 +473,7 @@ void PairRunner::fail(Sample& sample, const Side& side, const StepFailure& probl
 }
 
 bool headStartsFirst(const Task& task, std::uint32_t round, std::uint64_t seed) {
-  Random random = Random(seed)
-                      .fork(task.track.caseIndex)
-                      .fork(task.track.head)
-                      .fork(task.shard)
-                      .fork(round / 2);
+  Random random = randomFor(task, round / 2, seed);
   return (random.below(2) + round) % 2 == 1;
 }
 

@@ -56,7 +56,7 @@ private:
   std::optional<StepFailure> ensureArtifact(const Side& side);
   void warmUp(const Side& side);
   std::array<fs::path, 2> programs() const;
-  std::optional<Sides> onFreshCopies(const Sides& originals);
+  std::optional<Sides> onFreshCopies(const Sides& originals, std::uint32_t round);
 
   Attempt runOnce(Sides sides, std::uint32_t round, bool watchesFiles);
   /// The side's launch, under irfarm-profiler if the task is for that.
