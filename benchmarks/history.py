@@ -1,8 +1,10 @@
 """Change points in the recorded noise, and the cost of reading a year of nights."""
 
+import functools
 import importlib.util
 import json
 import os
+import shutil
 import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -18,6 +20,18 @@ THRESHOLD = 0.02
 def simulate(rig: Rig, what: str, store: Path, series: int, nights: int) -> Any:
     program = rig.benchmark("history")
     return json.loads(call([program, what, store, str(series), str(nights)]))
+
+
+@functools.cache
+def simulate_year(rig: Rig) -> tuple[Path, list[str]]:
+    """A store of 1,000 series, and each night's commit. It takes minutes, so figures share it."""
+    store = rig.new_folder("simulated")
+    return store, simulate(rig, "year", store, 1000, max(3, rig.scaled(365)))
+
+
+def copy_of_year(rig: Rig) -> tuple[Path, list[str]]:
+    store, commits = simulate_year(rig)
+    return shutil.copytree(store, rig.new_folder("year") / "store"), commits
 
 
 def f1(series: Sequence[Any], marks: Sequence[Sequence[int]]) -> float:
@@ -115,9 +129,9 @@ def played_nights(rig: Rig, runs: int) -> Iterator[Result]:
 
 def year(rig: Rig, runs: int) -> Iterator[Result]:
     """compare and history on 365 nights of 1,000 series, with anchors and controls."""
-    store = rig.new_folder("year")
-    nights = max(3, rig.scaled(365))
-    heads = [commit[:9] for commit in simulate(rig, "year", store, 1000, nights)]
+    store, commits = copy_of_year(rig)
+    nights = len(commits)
+    heads = [commit[:9] for commit in commits]
     first = usage_of([rig.irfarm, "history", "--store", store], store, accept=(0, 1, 3))
     yield Result(
         f"history, making the summaries of {nights} nights",
@@ -166,8 +180,7 @@ def night_seconds(rig: Rig, store: Path, runs: int) -> float:
 
 def quiet_night(rig: Rig, runs: int) -> Iterator[Result]:
     """A night in which nothing changed, with an empty store and with a year of 1,000 series."""
-    store = rig.new_folder("year")
-    simulate(rig, "year", store, 1000, max(3, rig.scaled(365)))
+    store, _ = copy_of_year(rig)
     call([rig.irfarm, "history", "--store", store], accept=(0, 1, 3))
     empty, full = (night_seconds(rig, each, runs) for each in (rig.new_folder("empty"), store))
     yield Result(

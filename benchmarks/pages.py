@@ -66,9 +66,7 @@ def comparison(rig: Rig, runs: int) -> Iterator[Result]:
 
 def year(rig: Rig, runs: int) -> Iterator[Result]:
     """Opening the history of 365 nights of 1,000 series in Chromium."""
-    store = rig.new_folder("html-year")
-    nights = max(3, rig.scaled(365))
-    history.simulate(rig, "year", store, 1000, nights)
+    store, commits = history.copy_of_year(rig)
     page = store / "history.html"
     call([rig.irfarm, "history", "--store", store, "--format", "html", "-o", page])
-    yield measure(f"a history of {nights} nights", page, runs)
+    yield measure(f"a history of {len(commits)} nights", page, runs)
